@@ -1,9 +1,14 @@
 """The `skfer` command. Subcommands import what they need when they run, so that help is quick."""
 
+import atexit
+import gc
+import importlib
 import io
 import sys
 import warnings
-from typing import Annotated
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Annotated, Any
 
 import typer
 
@@ -22,6 +27,28 @@ from skfer.cli import (
 from skfer.cli._console import say
 from skfer.exceptions import SkferError
 
+
+@cache
+def _load_libraries() -> None:
+    """Collecting garbage among the libraries' lasting objects would take a fifth of a short run."""
+    gc.disable()
+    try:
+        importlib.import_module("skfer.flow")
+    finally:
+        gc.freeze()
+        gc.enable()
+    atexit.register(gc.freeze)
+
+
+def _with_libraries(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        _load_libraries()
+        command(**arguments)
+
+    return run
+
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     _demo.demo,
@@ -34,7 +61,7 @@ for command in (
     _benchmark.benchmark,
     _plugins.plugins,
 ):
-    app.command()(command)
+    app.command()(_with_libraries(command))
 
 
 @app.callback(invoke_without_command=True)
