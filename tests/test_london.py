@@ -21,16 +21,25 @@ def test_every_face_is_found_and_aligned(shared_data, london_pairs):
     assert scatter <= 0.015
 
 
-@pytest.fixture(scope="module")
-def cut_out_shifts(london_pairs):
+def shifts_when_cut_out(london_pairs, half_width, half_height):
     """How far a pupil moves in the crop when all around the face is painted black."""
     y, x = np.mgrid[:675, :675]
-    oval = np.hypot((x - 337) / 125, (y - 335) / 180) < 1
+    oval = np.hypot((x - 337) / half_width, (y - 335) / half_height) < 1
     frames = [read_frame(neutral) for neutral, _ in london_pairs.data]
     plain, cut_out = (
         np.array([locate_face(frame * mask) for frame in frames]) for mask in (True, oval)
     )
     return np.linalg.norm((plain - cut_out) @ (0.315, 0.35, 1), axis=1) / plain[:, 0, 0]
+
+
+@pytest.fixture(scope="module")
+def cut_out_shifts(london_pairs):
+    return shifts_when_cut_out(london_pairs, 125, 180)
+
+
+@pytest.mark.parametrize("oval", [(140, 200), (160, 225)])
+def test_the_rim_of_a_wide_cut_out_is_not_taken_for_the_face(london_pairs, oval):
+    assert shifts_when_cut_out(london_pairs, *oval).max() < 0.06
 
 
 def test_faces_cut_out_on_black_are_cropped_alike(cut_out_shifts):

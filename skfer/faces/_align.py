@@ -1,7 +1,7 @@
 """Levelling and centring a face by matching it to a mean face, without landmarks."""
 
 import math
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 import cv2
@@ -18,22 +18,35 @@ _STAGES = ((16, 20, 0.01), (48, 12, 0.002))
 _SIMILARITIES = np.array([[1, 0, 0, 0, 1, 0], [0, -1, 0, 1, 0, 0], *np.eye(6)[[2, 5]]])
 _CONTEXT = 1.5
 _WITH_CONTEXT = square_pose(0.5, 0.5, _CONTEXT)
+# Of the face's brightness. A dark wall or dark hair reverses the contrast of the face's outline.
+_DARK_SHARE, _DARKEST_SHARE = 0.6, 0.4
+_STEPS_INWARD = (square_pose(0.5, 0.47, 0.88), True), (square_pose(0.5, 0.44, 0.77), False)
 
 
 def align_face(pyramid: Pyramid, pose: np.ndarray) -> tuple[np.ndarray, float]:
     """Refine a rough pose, and give its correlation with the mean face: 0 if the fit strays."""
-    if not _has_dark_surround(pyramid.sample(pose @ _WITH_CONTEXT, 24)):
+    face, surround = _face_and_surround(pyramid.sample(pose @ _WITH_CONTEXT, 24))
+    if surround >= _DARK_SHARE * face:
         return _align(pyramid, pose, dark_surround=False)
-    fit = _align(pyramid, pose, dark_surround=True)
+    # Against black, the face's outline would outweigh its eyes and mouth.
+    align = partial(_align, pyramid, darkest=round(_DARKEST_SHARE * face))
+    fit = align(pose, dark_surround=True)
     if fit[1] > 0.7:
         return fit
-    # A strong outline can catch the coarse stage, so also try the fine one alone, further in.
-    inside = _align(pyramid, fit[0] @ square_pose(0.5, 0.5, 0.88), True, _STAGES[1:])
-    return max(fit, inside, _align(pyramid, pose, dark_surround=False), key=lambda fit: fit[1])
+    # The outline can still catch the coarse stage, so also try the fine one alone, further in.
+    inside = (
+        align(fit[0] @ inward, dark_surround, stages=_STAGES[1:])
+        for inward, dark_surround in _STEPS_INWARD
+    )
+    return max(fit, align(pose, dark_surround=False), *inside, key=lambda fit: fit[1])
 
 
 def _align(
-    pyramid: Pyramid, pose: np.ndarray, dark_surround: bool, stages: tuple = _STAGES
+    pyramid: Pyramid,
+    pose: np.ndarray,
+    dark_surround: bool,
+    darkest: int = 0,
+    stages: tuple = _STAGES,
 ) -> tuple[np.ndarray, float]:
     from skfer.faces._kernels import match_template
 
@@ -41,6 +54,7 @@ def _align(
     for size, steps, tolerance in stages:
         side = round(size * _CONTEXT)
         patch = pyramid.sample(aligned @ _WITH_CONTEXT, side)
+        patch = np.maximum(patch, darkest) if darkest else patch
         probes = _probes(size, dark_surround)
         middle = (side - 1) / 2
         warp = np.array([[size, 0, middle], [0, size, middle]])
@@ -58,12 +72,12 @@ def _align(
     return aligned, likeness
 
 
-def _has_dark_surround(patch: np.ndarray) -> bool:
-    """A dark wall or dark hair reverses the contrast of the face's outline."""
+def _face_and_surround(patch: np.ndarray) -> tuple[float, float]:
+    """The brightness of a face, and of what is beside it on the brighter side."""
     sixth = len(patch) // 6
     rows = patch[2 * sixth : -2 * sixth]
     left, right = cv2.mean(rows[:, :sixth])[0], cv2.mean(rows[:, -sixth:])[0]
-    return max(left, right) < 0.6 * cv2.mean(rows[:, 2 * sixth : -2 * sixth])[0]
+    return cv2.mean(rows[:, 2 * sixth : -2 * sixth])[0], max(left, right)
 
 
 def clip_to_face(patch: np.ndarray, face_size: int) -> np.ndarray:
