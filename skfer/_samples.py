@@ -61,7 +61,7 @@ def map_samples(
             return [(index, np.empty(0)) for index in indices]
 
     results = _Results(count)
-    with serial_opencv(), _threads(n_jobs) as spread:
+    with serial_opencv(), _threads(n_jobs if count > batch_size else 1) as spread:
         batches = [
             range(count)[start : start + batch_size] for start in range(0, count, batch_size)
         ]
@@ -105,8 +105,8 @@ def _through_cache(
 @contextmanager
 def _threads(n_jobs: int | None) -> Iterator[Callable[..., Iterator]]:
     """Yield a `map`. Inside a joblib worker the cores are taken already, so it is the plain one."""
-    count = 1 if get_active_backend()[0].nesting_level else joblib.effective_n_jobs(n_jobs)
-    if count == 1:
+    is_serial = n_jobs == 1 or get_active_backend()[0].nesting_level
+    if is_serial or (count := joblib.effective_n_jobs(n_jobs)) == 1:
         yield map
         return
     pool = ThreadPoolExecutor(count)

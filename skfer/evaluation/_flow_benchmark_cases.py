@@ -9,8 +9,8 @@ import numpy as np
 
 from skfer.datasets.synthetic import Face, HeadPose, Rendering, draw_face, sample_action_units
 from skfer.datasets.synthetic._clip import add_noise
-from skfer.datasets.synthetic._face import CROP_PUPILS
 from skfer.datasets.synthetic._framing import frame_photograph
+from skfer.faces._landmarks import PUPIL_DISTANCE
 from skfer.io import read_frame
 
 # Boxes of |x| and y, in pupil distances from the point between the pupils. Earlier ones win.
@@ -78,7 +78,7 @@ def make_cases(
     """One person's pairs. A pair does not depend on which other people and conditions are run."""
     rng = np.random.default_rng([seed, subject])
     # At this size a whole head's pupils are as far apart as those of a `size` px crop.
-    pupil_distance = size * abs(CROP_PUPILS[1] - CROP_PUPILS[0])
+    pupil_distance = size * PUPIL_DISTANCE
     frame_size = round(4.5 * pupil_distance), round(3.5 * pupil_distance)
     if photograph is None:
         face = draw_face(frame_size, random_state=rng)

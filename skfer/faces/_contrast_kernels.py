@@ -64,3 +64,63 @@ def local_contrast(patch: np.ndarray, face_size: int) -> np.ndarray:
         for x in range(side):
             detail[y, x] /= np.sqrt(max(energy[y, x], float32(0)) + floor)
     return detail
+
+
+@helper
+def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """A matrix product. At these sizes, calling BLAS would take longer than the sums."""
+    product = np.zeros((len(left), right.shape[1]), float32)
+    for row in range(len(left)):
+        for k in range(len(right)):
+            factor = left[row, k]
+            for column in range(right.shape[1]):
+                product[row, column] += factor * right[k, column]
+    return product
+
+
+@helper
+def _blurred(image: np.ndarray, bumps: np.ndarray) -> np.ndarray:
+    rows, middle = _product(bumps, image), np.empty((len(bumps), len(bumps)), float32)
+    for j in range(len(bumps)):
+        for i in range(len(bumps)):
+            total = float32(0)
+            for x in range(len(image)):
+                total += rows[j, x] * bumps[i, x]
+            middle[j, i] = total
+    return _product(bumps.T, _product(middle, bumps))
+
+
+@kernel
+def split_light(
+    crop: np.ndarray, weights: np.ndarray, per_weight: np.ndarray, bumps: np.ndarray
+) -> np.ndarray:
+    """A square crop's local brightness and contrast, which the light sets, and the detail left.
+
+    Local means are under `weights`, and `per_weight` is one over the blurred weights.
+    """
+    side, total = len(crop), float32(0)
+    parts = np.empty((3, side, side), float32)
+    brightness, contrast, detail = parts[0], parts[1], parts[2]
+    for y in range(side):
+        for x in range(side):
+            contrast[y, x] = float32(crop[y, x]) * weights[y, x]
+    blurred = _blurred(contrast, bumps)
+    for y in range(side):
+        for x in range(side):
+            brightness[y, x] = blurred[y, x] * per_weight[y, x]
+        for x in range(side):
+            detail[y, x] = float32(crop[y, x]) - brightness[y, x]
+        for x in range(side):
+            contrast[y, x] = detail[y, x] * detail[y, x] * weights[y, x]
+    energy = _blurred(contrast, bumps)
+    for y in range(side):
+        for x in range(side):
+            energy[y, x] *= per_weight[y, x]
+            total += energy[y, x]
+    floor = float32(0.1 * total / energy.size + 0.25)
+    for y in range(side):
+        for x in range(side):
+            contrast[y, x] = np.sqrt(energy[y, x] + floor)
+        for x in range(side):
+            detail[y, x] /= contrast[y, x]
+    return parts

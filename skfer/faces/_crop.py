@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from skfer.exceptions import InputError, NoFaceError
-from skfer.faces import _movement
 from skfer.faces._detectors import Detector, first_pose
 from skfer.faces._geometry import Pyramid, box_pose
 from skfer.faces._head import Head
 from skfer.faces._key_frames import KeyFrameSpotter
 from skfer.faces._landmarks import landmark_poses
+from skfer.faces._regions import SIZE
 from skfer.io import Clip
 from skfer.io._landmarks import read_landmarks
 
@@ -51,16 +51,16 @@ def crop_clip(
         return np.stack([cut((0, first, pose)), *map(cut, sightings)])
 
     poses = {}
-    spotter = KeyFrameSpotter(first.crop(pose, _movement.SIZE))
+    spotter = KeyFrameSpotter(first.crop(pose, SIZE))
     for number, pyramid, found in tracker.follow(later):
         if found is not None:
             poses[number] = found
-            spotter.add(number, pyramid.crop(found, _movement.SIZE))
+            spotter.add(number, pyramid.crop(found, SIZE))
     if not poses:
         raise _lost("any later frame")
     numbers = spotter.key_frames(2 if frames == "apex" else int(frames), by_motion)
     wanted = sorted(set(numbers) - {0})
-    again = zip(wanted, map(Pyramid, clip.frames(only=wanted)), strict=False)
+    again = zip(wanted, map(Pyramid, clip.frames(only=set(wanted))), strict=False)
     sightings = ((n, frame, poses[n]) for n, frame in again) if stabilize else tracker.hold(again)
     crops = {0: cut((0, first, pose))} | {seen[0]: cut(seen) for seen in sightings}
     return np.stack([crops[number] for number in numbers])
@@ -71,7 +71,7 @@ def locate(
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """The pose to follow and, if another part is to be cropped, that part's place within it."""
     if clip.landmarks is not None and detector is not None:
-        pose, box = landmark_poses(read_landmarks(clip.landmarks), first.frame.shape)
+        pose, box = landmark_poses(read_landmarks(clip.landmarks), first.shape)
         return pose, np.linalg.solve(pose, box) if landmark_box else None
     if landmark_box:
         raise InputError(
@@ -101,27 +101,27 @@ class _Tracker:
     def follow(self, frames: Iterable[tuple[int, Pyramid]]) -> Iterator[Sighting]:
         """Move the box with the head."""
         head = Head(self._first, self._pose, self._detector)
-        guess, shape = self._pose, self._first.frame.shape
+        guess, shape = self._pose, self._first.shape
         for number, pyramid in frames:
-            if pyramid.frame.shape != shape:
-                guess, shape = self._rescaled(guess, shape, pyramid), pyramid.frame.shape
+            if pyramid.shape != shape:
+                guess, shape = self._rescaled(guess, shape, pyramid), pyramid.shape
             found = head.follow(pyramid, guess)
             guess = guess if found is None else found
             yield number, pyramid, found
 
     def hold(self, frames: Iterable[tuple[int, Pyramid]]) -> Iterator[Sighting]:
         """Keep the first frame's box."""
-        shape = self._first.frame.shape
+        shape = self._first.shape
         for number, pyramid in frames:
-            if pyramid.frame.shape != shape and self._detector is not None:
+            if pyramid.shape != shape and self._detector is not None:
                 raise InputError(
-                    f"Frame {number} has shape {pyramid.frame.shape} and the first {shape}, so one "
+                    f"Frame {number} has shape {pyramid.shape} and the first {shape}, so one "
                     "box cannot serve both. Resize them alike, or use stabilize=True."
                 )
             yield number, pyramid, self._rescaled(self._pose, shape, pyramid)
 
     def _rescaled(self, pose: np.ndarray, shape: tuple[int, ...], pyramid: Pyramid) -> np.ndarray:
-        height, width = pyramid.frame.shape
+        height, width = pyramid.shape
         if self._detector is None:
             return box_pose(0, 0, width, height)
         scale = min(height / shape[0], width / shape[1])

@@ -29,7 +29,7 @@ class ViolaJones:
         faces = find_faces(pyramid, largest=True)
         if not faces:  # Look harder: the face may be in shadow, or have fallen between windows.
             brightened = Pyramid(cv2.LUT(pyramid.frame, _LIFT_SHADOWS))
-            sides = min(pyramid.frame.shape) / 8, math.inf
+            sides = min(pyramid.shape) / 8, math.inf
             faces = find_faces(brightened, largest=True, sides=sides, thorough=True)
         if not faces:
             faces = _sideways_faces(pyramid.frame)
@@ -92,7 +92,7 @@ def resolve_detector(detector: Any) -> Detector | None:
 
 def first_pose(detector: Detector | None, pyramid: Pyramid, align: bool) -> np.ndarray | None:
     """Where to crop a clip's first frame."""
-    height, width = pyramid.frame.shape
+    height, width = pyramid.shape
     return detector.largest(pyramid, align) if detector else box_pose(0, 0, width, height)
 
 

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 _SAMPLING = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+Affine = tuple[float, float, float, float, float, float]  # The first two rows of a matrix.
 
 
 def square_pose(center_x: float, center_y: float, side: float, roll: float = 0.0) -> np.ndarray:
@@ -48,8 +49,31 @@ class Pyramid:
     """A grey frame and its halvings, made when first needed."""
 
     def __init__(self, frame: np.ndarray) -> None:
-        self.frame = np.ascontiguousarray(frame)
-        self._levels = [self.frame]
+        self.shape = frame.shape
+        self._levels = [np.ascontiguousarray(frame)]
+        # A part of a frame starts at some place in it, and may lack the finest levels.
+        self._left = self._top = self._finest = 0
+
+    @property
+    def frame(self) -> np.ndarray:
+        return self._levels[0]
+
+    def part(self, x: float, y: float, reach: float, spacing: float) -> "Pyramid":
+        """A copy of the square around a point, fine enough for samples `spacing` pixels apart.
+
+        It takes the same poses as the whole.
+        """
+        shrink = 2**self._finest
+        (height, width), span = self.frame.shape, 2 * reach / shrink
+        left, right = _extent((x - reach - self._left) / shrink, span, 0, width)
+        top, bottom = _extent((y - reach - self._top) / shrink, span, 0, height)
+        image, level = self.frame[top:bottom, left:right], max(_level_for(spacing), self._finest)
+        for _ in range(level - self._finest):
+            image = cv2.pyrDown(image)
+        part = Pyramid(image if image.base is None else image.copy())
+        part.shape, part._finest = self.shape, level
+        part._left, part._top = self._left + left * shrink, self._top + top * shrink
+        return part
 
     def sample(self, pose: np.ndarray, width: int, height: int | None = None) -> np.ndarray:
         """A quick crop for searching and fitting, from the nearest level."""
@@ -57,47 +81,59 @@ class Pyramid:
 
     def warp(self, matrix: np.ndarray, width: int, height: int) -> np.ndarray:
         """As `sample`, by a matrix from the crop's pixels to the frame's."""
-        image, shrink = self.nearest_level(side_of(matrix))
-        return _warp(image, matrix[:2] / shrink, width, height)
+        level = max(_level_for(side_of(matrix)), self._finest)
+        return _warp(self._level(level), self._on_level(matrix, level), width, height)
 
     def nearest_level(self, spacing: float) -> tuple[np.ndarray, int]:
-        """The level that suits samples this many pixels apart, and its factor of shrinking."""
-        level = max(int(math.log2(spacing) + 0.25), 0)
+        """The level of a whole frame that suits samples this many pixels apart, and its factor."""
+        level = _level_for(spacing)
         return self._level(level), 2**level
 
     def crop(self, pose: np.ndarray, size: int) -> np.ndarray:
         """A crop blurred in proportion to its shrinking, so that it looks alike at any scale."""
-        matrix = (pose @ from_pixels(size))[:2]
-        scale = min(side_of(matrix), math.hypot(*matrix[:, 1]))
-        if scale <= 1.3:
-            return _warp(self.frame, matrix, size, size)
+        matrix = pose @ from_pixels(size)
+        (a, b, _), (c, d, _), _ = matrix.tolist()
+        scale = min(math.hypot(a, c), math.hypot(b, d))
         # Each halving blurs too: take the smallest level that is not yet too blurred.
-        variance = (0.4 * scale) ** 2
-        level = int(math.log(3 * variance + 1, 4)) if variance > 1 else 0
+        variance = (0.4 * scale) ** 2 if scale > 1.3 else 0
+        level = max(int(math.log(3 * variance + 1, 4)), self._finest)
         sigma = math.sqrt(max(variance - (4**level - 1) / 3, 0)) / 2**level
-        image, matrix = self._level(level), matrix / 2**level
+        image, (a, b, x, c, d, y) = self._level(level), self._on_level(matrix, level)
         if sigma > 0.3:
-            (a, b, x), (c, d, y) = matrix.tolist()
             left, right = _extent(x, a * size, b * size, image.shape[1])
             top, bottom = _extent(y, c * size, d * size, image.shape[0])
-            side = 2 * round(2.4 * sigma) + 1
-            image = cv2.GaussianBlur(image[top:bottom, left:right], (side, side), sigma)
-            matrix[:, 2] -= left, top
-        return _warp(image, matrix, size, size)
+            taps = _gaussian(round(100 * sigma))
+            image = cv2.sepFilter2D(image[top:bottom, left:right], -1, taps, taps)
+            x, y = x - left, y - top
+        return _warp(image, (a, b, x, c, d, y), size, size)
 
     def _level(self, level: int) -> np.ndarray:
-        while len(self._levels) <= level:
+        while len(self._levels) <= level - self._finest:
             self._levels.append(cv2.pyrDown(self._levels[-1]))
-        return self._levels[level]
+        return self._levels[level - self._finest]
+
+    def _on_level(self, matrix: np.ndarray, level: int) -> Affine:
+        (a, b, x), (c, d, y), _ = matrix.tolist()
+        k = 0.5**level
+        return a * k, b * k, (x - self._left) * k, c * k, d * k, (y - self._top) * k
+
+
+@lru_cache
+def _gaussian(percent: int) -> np.ndarray:
+    """The taps for a deviation in hundredths of a pixel."""
+    return cv2.getGaussianKernel(2 * round(0.024 * percent) + 1, percent / 100, cv2.CV_32F)
+
+
+def _level_for(spacing: float) -> int:
+    return max(int(math.log2(spacing) + 0.25), 0)
 
 
 def _extent(origin: float, across: float, down: float, length: int) -> tuple[int, int]:
-    """The pixels along one axis that a crop's blur reads."""
+    """The pixels along one axis that a crop reads, with a margin for its blur."""
     low, high = origin + min(across, 0) + min(down, 0), origin + max(across, 0) + max(down, 0)
     return int(min(max(low - 4, 0), length - 1)), int(min(max(high + 4, 0), length - 1)) + 1
 
 
-def _warp(image: np.ndarray, matrix: np.ndarray, width: int, height: int) -> np.ndarray:
-    return cv2.warpAffine(
-        image, matrix, (width, height), flags=_SAMPLING, borderMode=cv2.BORDER_REPLICATE
-    )
+def _warp(image: np.ndarray, affine: Affine, width: int, height: int) -> np.ndarray:
+    matrix = np.array(affine).reshape(2, 3)
+    return cv2.warpAffine(image, matrix, (width, height), None, _SAMPLING, cv2.BORDER_REPLICATE)

@@ -148,11 +148,16 @@ def _fit_similarity(points: np.ndarray, softness: float32) -> np.ndarray:
 
 @kernel
 def fit_head(
-    flow: np.ndarray, band: np.ndarray, pose: np.ndarray, from_pixels: np.ndarray, softness: float
+    look: np.ndarray,
+    flow: np.ndarray,
+    band: np.ndarray,
+    pose: np.ndarray,
+    from_pixels: np.ndarray,
+    softness: float,
 ) -> tuple[np.ndarray, float, np.ndarray]:
-    """Move a pose by the similarity that best explains a band of its crop's flow.
+    """Move a pose by the similarity that best explains a band of the flow to its crop, `look`.
 
-    Returns the new pose, the mean distance moved, and the move in the crop's own pixels.
+    Returns the new pose, the mean distance moved, and the crop as it would be there.
     """
     to_frame = _compose(pose, from_pixels)
     a, b, c, d = to_frame[0, 0], to_frame[0, 1], to_frame[1, 0], to_frame[1, 1]
@@ -190,26 +195,38 @@ def fit_head(
     for row in range(2):
         to_crop[row, 2] = -to_crop[row, 0] * to_frame[0, 2] - to_crop[row, 1] * to_frame[1, 2]
     to_crop[2, 2] = 1
-    return _compose(motion, pose), distance, _compose(to_crop, _compose(motion, to_frame))
+    move = _compose(to_crop, _compose(motion, to_frame))
+    return _compose(motion, pose), distance, sample_grid(look, move, look.shape[0], look.shape[1])
 
 
 @kernel
-def likeness_after(first: np.ndarray, later: np.ndarray, move: np.ndarray) -> float:
-    """Correlate two crops once `move` is undone.
-
-    It compares gradients, which tell faces apart better than shading does.
-    """
+def gradient_likeness(first: np.ndarray, second: np.ndarray) -> float:
+    """Correlate two crops by their gradients, which tell faces apart better than shading does."""
     height, width = first.shape
-    moved = sample_grid(later, move, height, width)
-    dot = first_energy = moved_energy = 1e-6
+    dot = first_energy = second_energy = float32(1e-6)
     for y in range(3, height - 2):
-        for x in range(4, width - 4):
-            for dx, dy in ((1, 0), (0, 1)):
-                a = first[y + dy, x + dx] - first[y - dy, x - dx]
-                b = moved[y + dy, x + dx] - moved[y - dy, x - dx]
-                dot, first_energy, moved_energy = (
-                    dot + a * b,
-                    first_energy + a * a,
-                    moved_energy + b * b,
-                )
-    return dot / np.sqrt(first_energy * moved_energy)
+        for k in range(width - 8):
+            ax, ay = first[y, k + 5] - first[y, k + 3], first[y + 1, k + 4] - first[y - 1, k + 4]
+            bx = second[y, k + 5] - second[y, k + 3]
+            by = second[y + 1, k + 4] - second[y - 1, k + 4]
+            dot += ax * bx + ay * by
+            first_energy += ax * ax + ay * ay
+            second_energy += bx * bx + by * by
+    return dot / np.sqrt(np.float64(first_energy) * second_energy)
+
+
+@kernel
+def standardize(crop: np.ndarray, band: np.ndarray) -> np.ndarray:
+    """A crop as float32, scaled so that a band of it has mean 0 and a deviation near 30."""
+    inside = crop[band[0] : band[1], band[2] : band[3]]
+    total = squares = 0
+    for y in range(inside.shape[0]):
+        for x in range(inside.shape[1]):
+            total, squares = total + int(inside[y, x]), squares + int(inside[y, x]) ** 2
+    mean = total / inside.size
+    gain = float32(30 / (np.sqrt(max(squares / inside.size - mean * mean, 0)) + 0.5))
+    result = np.empty(crop.shape, float32)
+    for y in range(crop.shape[0]):
+        for x in range(crop.shape[1]):
+            result[y, x] = (float32(crop[y, x]) - float32(mean)) * gain
+    return result

@@ -20,10 +20,11 @@ class KeyFrameSpotter:
 
     def add(self, number: int, crop: np.ndarray) -> None:
         # The eyes are judged apart: a blink is not an expression, though a wink is.
-        less, more = sorted(self._meter.eye_changes(crop))
+        skin, eyes = self._meter.skin_and_eyes(crop)
+        less, more = sorted(eyes)
         wink = _WINK_WORTH * max(more - 3 * less - 0.1, 0)
         self._numbers.append(number)
-        self._strengths.append(self._meter.movement(crop, mask_eyes=True) + wink)
+        self._strengths.append(skin + wink)
         self._eyes.append(less)
         self._changes.append(expressive_change(self._previous, crop))
         self._previous = crop

@@ -9,6 +9,7 @@ from skfer.faces._geometry import square_pose
 
 # Where the pupils lie in an aligned crop.
 PUPIL_DISTANCE, PUPIL_HEIGHT = 0.37, 0.35
+CROP_PUPILS = tuple(complex(0.5 + side * PUPIL_DISTANCE / 2, PUPIL_HEIGHT) for side in (-1, 1))
 
 
 def pupil_pose(left: complex, right: complex) -> np.ndarray:

@@ -49,7 +49,7 @@ def find_faces(
     With `largest` the search ends as soon as the first of them is known. `sides` bounds the sizes
     that are looked for. A `thorough` search tries eight times as many windows.
     """
-    height, width = pyramid.frame.shape
+    height, width = pyramid.shape
     least = max(_SMALLEST_SIDE, math.sqrt(height * width) * _SMALLEST_SHARE, sides[0])
     side = min(min(height, width) * 1.25, sides[1])
     step, stride = (1.1, 1) if thorough else (1.2, 2)
@@ -93,7 +93,7 @@ def upright_box(pyramid: Pyramid, face: np.ndarray) -> np.ndarray:
 
 def _evidence_needed(pyramid: Pyramid, pose: np.ndarray) -> float:
     """The smaller the window, the more of them there are to pass by chance."""
-    return 0.43 + 0.135 * math.log(max(min(pyramid.frame.shape) / side_of(pose), 2.5))
+    return 0.43 + 0.135 * math.log(max(min(pyramid.shape) / side_of(pose), 2.5))
 
 
 def _by_vote(pyramid: Pyramid, doubts: list[_Doubt]) -> np.ndarray | None:
@@ -116,7 +116,7 @@ def _hits(
     pyramid: Pyramid, side: float, roll: float, stride: int, known: list[np.ndarray]
 ) -> Iterator[np.ndarray]:
     """Yield the poses of the frame's windows of one size and roll that pass, the surest first."""
-    height, width = pyramid.frame.shape
+    height, width = pyramid.shape
     middle = (width - 1) / 2, (height - 1) / 2
     reach = [max((length - side) / 2 + _OVERHANG * side, 0) for length in (width, height)]
     taken = [(*center_of(face), 0.6 * side_of(face)) for face in known]

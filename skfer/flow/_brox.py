@@ -9,7 +9,7 @@ import numpy as np
 from skfer._hooks import hookimpl
 from skfer._params import check_choice, check_integer, check_number
 from skfer.exceptions import InputError
-from skfer.flow._pyramid import PyramidMethod, Refine, coarse_to_fine, finest_level
+from skfer.flow._pyramid import PyramidMethod, Refine, check_pair, coarse_to_fine, finest_level
 from skfer.io._arrays import is_flow_valued
 
 _NO_MATCHES = np.empty((0, 5), np.float32)
@@ -116,6 +116,7 @@ class Brox(PyramidMethod):
             Rows of `x, y, u, v, weight`: the pixel of `first` at `(x, y)` is drawn towards the
             vector `(u, v)` on every level of the pyramid. The weight is on the scale of `alpha`.
         """
+        check_pair(first, second)
         matches = np.asarray(matches, np.float32)
         if matches.shape[1:] != (5,) or (matches.size and not _are_matches(matches, first.shape)):
             raise InputError(
@@ -124,12 +125,13 @@ class Brox(PyramidMethod):
             )
         pyramid, settings = self._settings()
         refine = self._refiner(**settings, matches_on=partial(_scaled, matches, first.shape))
-        return coarse_to_fine(first, second, refine, **pyramid)
+        return coarse_to_fine(first, refine, **pyramid)(second)
 
     def refine(self, first: np.ndarray, second: np.ndarray, flow: np.ndarray) -> np.ndarray:
         """Return an `(H, W, 2)` flow improved by `finest_warps` warps at full size."""
         pyramid, settings = self._settings()
-        earlier, later = finest_level(first, second, pyramid["sigma"])
+        check_pair(first, second)
+        earlier, later = (finest_level(frame, pyramid["sigma"]) for frame in (first, second))
         flow = np.array(flow, np.float32, order="C")
         if flow.shape != (*first.shape, 2) or not is_flow_valued(flow):
             raise InputError(
@@ -159,8 +161,9 @@ class Brox(PyramidMethod):
         weights = float(self.alpha), float(self.gamma), float(epsilon)
         penalty = self.penalty != "quadratic", self.penalty != "separate"
         effort = int(inner), int(sweeps), float(omega)
-        return lambda *level: refine(
-            *level, matches_on(level[0].shape), *weights, *penalty, *effort
+        settings = *weights, *penalty, *effort
+        return lambda first, second, flow, warps: refine(
+            first, second, flow, warps, matches_on(first.shape), *settings
         )
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 import cv2
@@ -13,11 +14,11 @@ from skfer.exceptions import InputError
 
 # Improves a flow in place, given one level's two float32 frames and a number of warps.
 Refine = Callable[[np.ndarray, np.ndarray, np.ndarray, int], None]
+FlowTo = Callable[[np.ndarray], np.ndarray]
 
 
 def coarse_to_fine(
     first: np.ndarray,
-    second: np.ndarray,
     refine: Refine,
     *,
     sigma: float,
@@ -26,26 +27,38 @@ def coarse_to_fine(
     warps: int,
     finest_warps: int,
     median: int,
-) -> np.ndarray:
-    """Run `refine` on each level of a pyramid, from zero flow on the smallest."""
-    levels = [finest_level(first, second, sigma)]
-    while min(first.shape) * eta ** len(levels) >= coarsest:
-        levels.append([_shrink(frame, eta) for frame in levels[-1]])
+) -> FlowTo:
+    """Return a function that gives the flow from `first` to a frame.
 
-    flow: np.ndarray = np.zeros((*levels[-1][0].shape, 2), np.float32)
-    while levels:
-        earlier, later = levels.pop()
-        flow = _grow(flow, eta, *earlier.shape)
-        refine(earlier, later, flow, warps if levels else finest_warps)
-        if median > 1:
-            flow = cv2.medianBlur(flow, median)
-    return flow
+    It runs `refine` on each level of a pyramid, from zero flow on the smallest.
+    """
+    depth = 1
+    while min(first.shape) * eta**depth >= coarsest:
+        depth += 1
+
+    def pyramid(frame: np.ndarray) -> list[np.ndarray]:
+        levels = [finest_level(frame, sigma)]
+        while len(levels) < depth:
+            levels.append(_shrink(levels[-1], eta))
+        return levels
+
+    def flow_to(second: np.ndarray) -> np.ndarray:
+        later = pyramid(second)
+        flow: np.ndarray = np.zeros((*later[-1].shape, 2), np.float32)
+        for level in reversed(range(depth)):
+            flow = _grow(flow, eta, *later[level].shape)
+            refine(earlier[level], later.pop(), flow, warps if level else finest_warps)
+            if median > 1:
+                flow = cv2.medianBlur(flow, median)
+        return flow
+
+    earlier = pyramid(first)
+    return flow_to
 
 
-def finest_level(first: np.ndarray, second: np.ndarray, sigma: float) -> list[np.ndarray]:
-    """Both frames as blurred float32."""
-    check_pair(first, second)
-    return [_blur(np.ascontiguousarray(frame, np.float32), sigma) for frame in (first, second)]
+def finest_level(frame: np.ndarray, sigma: float) -> np.ndarray:
+    """A frame as blurred float32."""
+    return _blur(np.ascontiguousarray(frame, np.float32), sigma)
 
 
 def check_pair(first: np.ndarray, second: np.ndarray) -> None:
@@ -101,9 +114,13 @@ class PyramidMethod(BaseEstimator):
 
     def solver(self) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
         """Check the parameters once, and return a function that does what `estimate` does."""
-        pyramid, settings = self._settings()
-        refine = self._refiner(**settings)
-        return lambda first, second: coarse_to_fine(first, second, refine, **pyramid)
+        start_from = staged_solver(self)
+
+        def solve(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+            check_pair(first, second)
+            return start_from(first)(second)
+
+        return solve
 
     def _settings(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """The arguments of `coarse_to_fine`, and those of `_refiner`."""
@@ -121,3 +138,9 @@ class PyramidMethod(BaseEstimator):
         return {name: settings.pop(name) for name in names}, settings
 
     _refiner: Callable[..., Refine]
+
+
+def staged_solver(method: PyramidMethod) -> Callable[[np.ndarray], FlowTo]:
+    """A solver that prepares a first frame once, for any number of frames of the same shape."""
+    pyramid, settings = method._settings()
+    return partial(coarse_to_fine, refine=method._refiner(**settings), **pyramid)

@@ -29,24 +29,29 @@ def _sample_code(_context: Any, samples: Any, corner: Any, row: Any, across: Any
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array, start, stride, x_weights, y_weights = arguments
         data = context.make_array(signature.args[0])(context, builder, array).data
-        vector, lane = ir.VectorType(ir.FloatType(), _LANES), ir.IntType(32)
-        pixels = builder.bitcast(data, vector.as_pointer())
+        lane = ir.IntType(32)
+        pixel, line = (ir.VectorType(ir.FloatType(), count) for count in (_LANES, 4 * _LANES))
+        pixels = builder.bitcast(data, pixel.as_pointer())
+
+        def pick(vector: Any, lanes: Any) -> Any:
+            return builder.shuffle_vector(vector, vector, ir.VectorType(lane, len(lanes))(lanes))
 
         def blend(values: list[Any], weights: Any) -> Any:
-            total = vector([0.0] * _LANES)
+            total = zero = values[0].type(None)
             for tap, value in enumerate(values):
-                weight = builder.insert_element(total, builder.extract_value(weights, tap), lane(0))
-                weight = builder.shuffle_vector(weight, weight, ir.VectorType(lane, _LANES)(None))
-                product = builder.fmul(value, weight, flags=["fast"])
+                weight = builder.insert_element(zero, builder.extract_value(weights, tap), lane(0))
+                product = builder.fmul(value, pick(weight, [0] * zero.type.count), flags=["fast"])
                 total = builder.fadd(total, product, flags=["fast"])
             return total
 
         lines = []
         for _ in range(4):
-            taps = [builder.gep(pixels, [builder.add(start, start.type(x))]) for x in range(4)]
-            lines.append(blend([builder.load(tap, align=4) for tap in taps], x_weights))
+            address = builder.bitcast(builder.gep(pixels, [start]), line.as_pointer())
+            lines.append(builder.load(address, align=4))
             start = builder.add(start, stride)
-        total = blend(lines, y_weights)
+        columns = blend(lines, y_weights)
+        taps = [pick(columns, [*range(x * _LANES, (x + 1) * _LANES)]) for x in range(4)]
+        total = blend(taps, x_weights)
         lanes = [builder.extract_element(total, lane(index)) for index in range(3)]
         return context.make_tuple(builder, result, lanes)
 

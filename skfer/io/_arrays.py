@@ -37,6 +37,9 @@ def as_flows(X: Any, step: str) -> list[np.ndarray]:
 
     A sample may also be a `.flo` or `.npy` file, a sequence of them, or a folder of them.
     """
+    is_stack = isinstance(X, np.ndarray) and X.dtype == np.float32 and X.shape[4:] == (2,)
+    if is_stack and X.size and is_flow_valued(X):  # As OpticalFlow gives them.
+        return list(np.ascontiguousarray(X))
     advice = {
         "clip": "Put FaceCropper and OpticalFlow before it.",
         "sequence of faces": "Put OpticalFlow before it.",

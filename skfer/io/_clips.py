@@ -35,6 +35,7 @@ class Clip:
         self.landmarks = source.landmarks if isinstance(source, WithLandmarks) else None
         self.source = source.clip if isinstance(source, WithLandmarks) else source
         self.index = index
+        self._read = FrameReader()  # One for all passes, so that they share the first's scale.
 
     @property
     def path(self) -> str | None:
@@ -75,8 +76,7 @@ class Clip:
                 yield read
             _check_length(count)
         else:
-            reader = FrameReader()
-            yield from (partial(reader, frame) for frame in self._contents)
+            yield from (partial(self._read, frame) for frame in self._contents)
 
     def digest(self) -> str:
         """A hash of the content, whatever the files are called."""

@@ -94,10 +94,11 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
 
 def _whole_stream(path: Path, container: Any, stream: Any) -> Iterator[av.VideoFrame]:
     end, slack, damaged = 0.0, _DURATION_SLACK, False
+    ticks = [float(one.time_base or 0) for one in container.streams]
     for packet in container.demux():
-        if packet.pts is not None:
+        if packet.pts is not None and packet.stream_index < len(ticks):
             # Containers differ on whether the duration counts from zero or from the first packet.
-            last = float((packet.pts + (packet.duration or 0)) * packet.time_base)
+            last = (packet.pts + (packet.duration or 0)) * ticks[packet.stream_index]
             if not packet.duration and end:
                 slack = max(slack, last - end)
             end = max(end, last)
@@ -133,13 +134,14 @@ def _stamps_in_order(
     frames = iter(frames)
     try:
         for frame in frames:
-            if frame.time is None or (stamps and frame.time < stamps[-1] - _LONGEST_STEP_BACK):
+            stamp = frame.time
+            if stamp is None or (stamps and stamp < stamps[-1] - _LONGEST_STEP_BACK):
                 yield from zip(waiting, stamps, strict=True)
                 waiting, stamps = [], []
-            if frame.time is None:
+            if stamp is None:
                 yield frame, None
                 continue
-            waiting, stamps = [*waiting, frame], sorted([*stamps, frame.time])
+            waiting, stamps = [*waiting, frame], sorted([*stamps, stamp])
             if len(waiting) > 4:
                 yield waiting.pop(0), stamps.pop(0)
     except (InputError, av.FFmpegError):
@@ -167,17 +169,19 @@ class _Display:
         if self._mirrored is None:
             self._mirrored = _is_mirrored(frame)
         pixels = pixels[::-1] if self._mirrored else pixels
-        return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
+        quarters = round(frame.rotation / 90)
+        return np.ascontiguousarray(np.rot90(pixels, quarters) if quarters else pixels)
 
     def _grey(self, frame: av.VideoFrame) -> np.ndarray:
         if frame.format.name not in _PLANAR_8_BIT or frame.colorspace not in _BT601_OR_UNSTATED:
             return cv2.cvtColor(self._rgb(frame), cv2.COLOR_RGB2GRAY)
         plane = frame.planes[0]
         luma = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)  # type: ignore[call-overload]
-        luma = luma[: frame.height, : frame.width]
         if _has_full_range(frame):
-            return luma.copy()
-        return cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
+            return luma[: frame.height, : frame.width].copy()
+        from skfer.io._kernels import full_range
+
+        return full_range(luma, frame.height, frame.width)
 
     def _rgb(self, frame: av.VideoFrame) -> np.ndarray:
         return self._reformatter.reformat(

@@ -2,7 +2,6 @@
 
 from typing import Any, Self
 
-import cv2
 import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_consistent_length
@@ -26,20 +25,9 @@ def measure_movement(faces: Any) -> np.ndarray:
 
     def furthest(sample: np.ndarray) -> np.ndarray:
         meter = MovementMeter(sample[0])
-        return np.max([meter.movement(_lit_like(sample[0], face)) for face in sample[1:]])
+        return np.max([meter.movement(face) for face in sample[1:]])
 
     return describe_each(furthest, as_faces(faces, "MovementGate"))[:, 0]
-
-
-def _lit_like(first: np.ndarray, face: np.ndarray) -> np.ndarray:
-    """Undo a smooth change of light, such as a lamp to one side, which flow reads as motion."""
-    wanted, present = (
-        cv2.GaussianBlur(
-            cv2.resize(image, (16, 16), interpolation=cv2.INTER_AREA) + np.float32(4), (0, 0), 2
-        )
-        for image in (first, face)
-    )
-    return face * cv2.resize(cv2.divide(wanted, present), face.shape[::-1])
 
 
 class MovementGate(Step):

@@ -1,5 +1,6 @@
 """One-versus-one voting in one matrix product."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,15 @@ class LinearOneVsOne(OneVsOneClassifier):
         if self.n_classes_ == 2 or not isinstance(self.estimators_[0], LinearSVC):
             return super().decision_function(X)
         X = validate_data(self, X, accept_sparse=True, reset=False)
-        weights = np.vstack([pair.coef_ for pair in self.estimators_])
-        margins = X @ weights.T + np.hstack([pair.intercept_ for pair in self.estimators_])
-        first, second = np.eye(self.n_classes_)[np.array(np.triu_indices(self.n_classes_, 1))]
+        weights = np.concatenate([pair.coef_ for pair in self.estimators_])
+        margins = X @ weights.T + np.ravel([pair.intercept_ for pair in self.estimators_])
+        first, second = _contestants(self.n_classes_)
         votes = (margins > 0) @ second + (margins <= 0) @ first
         confidence = margins @ (second - first)
         return votes + confidence / (3 * (np.abs(confidence) + 1))
+
+
+@cache
+def _contestants(count: int) -> np.ndarray:
+    """The first and the second class of each pair, one-hot."""
+    return np.eye(count)[np.array(np.triu_indices(count, 1))]

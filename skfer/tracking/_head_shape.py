@@ -1,12 +1,12 @@
 """What turning does to the picture of a head: for an average head, and for one in particular."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from skfer.faces._movement import _X, _Y
+from skfer.faces._regions import X, Y
 
 _TYPICAL_TURN = math.radians(10)
 _RIDGE = np.diag([0.2, 0.2, 0.5, 0.5, 0.5])
@@ -17,11 +17,11 @@ _ERROR_SCALE = 0.0013
 
 def bell(x: float, y: float, spread_x: float, spread_y: float) -> np.ndarray:
     """A bump on the crop, with `x` from its midline and `y` from its top, in face widths."""
-    return np.exp(-(((_X - 0.5 - x) / spread_x) ** 2 + ((_Y - y) / spread_y) ** 2) / 2)
+    return np.exp(-(((X - 0.5 - x) / spread_x) ** 2 + ((Y - y) / spread_y) ** 2) / 2)
 
 
 def _rigid_flows() -> np.ndarray:
-    x, y, zero = _X - 0.5, _Y - 0.5, np.zeros_like(_X)
+    x, y, zero = X - 0.5, Y - 0.5, np.zeros_like(X)
     nose = bell(0, 0.55, 0.055, 0.08)
     sockets = bell(0.185, 0.35, 0.08, 0.06) + bell(-0.185, 0.35, 0.08, 0.06)
     depth = 0.09 * nose - 0.02 * sockets - 1.2 * x**2 - 0.75 * (y + 0.04) ** 2
@@ -37,10 +37,10 @@ RIGID_FLOWS = _rigid_flows()
 STRETCH, TURN = slice(2, 6, 3), slice(-2, None)
 
 
-def turn_terms(head: np.ndarray) -> np.ndarray:
+def turn_terms(yaw: Any, pitch: Any) -> np.ndarray:
     """Yaw, pitch and their products, along the last axis."""
-    yaw, pitch = head[..., TURN].T / np.float32(_TYPICAL_TURN)
-    return np.array([yaw, pitch, yaw * yaw, yaw * pitch, pitch * pitch]).T
+    yaw, pitch = yaw / _TYPICAL_TURN, pitch / _TYPICAL_TURN
+    return np.array([yaw, pitch, yaw * yaw, yaw * pitch, pitch * pitch], np.float32).T
 
 
 class OwnShape(NamedTuple):
@@ -58,13 +58,13 @@ def unknown_shape(length: int) -> OwnShape:
     return OwnShape(np.zeros((len(_RIDGE), length), np.float32), np.linalg.inv(_RIDGE))
 
 
-def fit_own_shape(heads: np.ndarray, skins: np.ndarray) -> OwnShape:
-    """Learn from samples of one person: their heads, and the flows that those leave.
+def fit_own_shape(terms: np.ndarray, skins: np.ndarray) -> OwnShape:
+    """Learn from samples of one person: their `turn_terms`, and the flows that their heads leave.
 
     A sample counts only as far as its turn could explain it, so that expressions are not learned
     away.
     """
-    terms = turn_terms(heads).astype(float)
+    terms = terms.astype(float)
     points = skins.shape[1] / 2
 
     def trust(flows: np.ndarray, slack: float | np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from skfer.faces._align import mean_face, normalize_contrast
-from skfer.faces._movement import _FACE, SIZE
+from skfer.faces._regions import FACE, SIZE
 from skfer.tracking._head_shape import TURN
 from skfer.tracking._motion import EYES, Motion, MotionMeter
 from skfer.tracking._snapshot import Snapshot
@@ -133,16 +133,16 @@ def _candidate(face: Snapshot, motion: Motion | None = None) -> _Candidate:
     face = face.aligned()[0]
     crop = face.crop(SIZE)
     likeness = cv2.matchTemplate(
-        normalize_contrast(crop, SIZE)[_FACE][None], _mean_face(), cv2.TM_CCOEFF_NORMED
+        normalize_contrast(crop, SIZE)[FACE][None], _mean_face(), cv2.TM_CCOEFF_NORMED
     ).item()
     tones = np.log(crop + np.float32(20))
     creases = cv2.GaussianBlur(tones, (0, 0), 0.7) - cv2.GaussianBlur(tones, (0, 0), 2.5)
-    return _Candidate(face, likeness - 0.2 * np.log(np.abs(creases[_FACE]).mean() + 1e-4), motion)
+    return _Candidate(face, likeness - 0.2 * np.log(np.abs(creases[FACE]).mean() + 1e-4), motion)
 
 
 @cache
 def _mean_face() -> np.ndarray:
-    return mean_face()[_FACE][None].astype(np.float32)
+    return mean_face()[FACE][None].astype(np.float32)
 
 
 def _score(motions: list[Motion], shapes: np.ndarray, plainness: np.ndarray) -> np.ndarray:

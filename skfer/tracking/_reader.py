@@ -56,16 +56,14 @@ class TrackReader:
         track, face = self.track, self.track.face
         (x, y), side = center_of(face.pose), side_of(face.pose)
         row.update(box_x=x - side / 2, box_y=y - side / 2, box_side=side)
-        height, width = face.pyramid.frame.shape
+        height, width = face.pyramid.shape
         is_cut_off = min(x, y, width - x, height - y) < (0.5 - _MOST_OVERHANG) * side
         if all(one is track or one.distance_to(face.pose) > _NEIGHBOUR_REACH for one in others):
             self._clear_sameness = track.sameness if track.end > track.start else 0.0
         elif track.sameness < self._clear_sameness - 0.05:
             is_cut_off = True
         row["status"] = OBSCURED if is_cut_off else OK
-        self.waiting.append(
-            Sighting(row, face.cut_out(self._classifier.size), track.anchor, track.sameness)
-        )
+        self.waiting.append(Sighting(row, face, track.anchor, track.sameness))
 
     def sample(self, count: int) -> list[Snapshot]:
         """Up to `count` of the waiting faces, evenly spread."""

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from skfer.faces._detectors import BoxDetector, Detector
-from skfer.faces._geometry import Pyramid, center_of, overlap, side_of
+from skfer.faces._geometry import Pyramid, center_of, overlap, side_of, square_pose
 from skfer.faces._viola_jones import find_faces
 from skfer.tracking._snapshot import Snapshot
 from skfer.tracking._track import Track
@@ -16,7 +16,7 @@ _SMALLEST_FACE = 36  # Pixels. Below this, an expression is lost in the noise.
 # Shares of the frame's shorter side. Most of a search's time goes on its smallest windows.
 _LARGE_SHARE, _SMALL_SHARE = 1 / 6, 1 / 20
 # Seconds between searches for large faces, and for all.
-_USUAL_PAUSES = 1.5, 6.0
+_PAUSES_AT_REST = 4.0, 16.0
 _PAUSES_AFTER_CHANGE = 0.3, 2.0
 _PAUSES_WHILE_MISSING = 0.1, 1.0
 _MISSED_FOR = 2.0  # Seconds after a loss during which the search stays keen.
@@ -27,18 +27,19 @@ _CROWDED = 0.85  # Any closer, and a new face is too hidden to start from.
 class Scene:
     """Turns frames into the tracks that are seen in each."""
 
-    def __init__(self, detector: Detector | None) -> None:
-        self._detector = detector
+    def __init__(self, detector: Detector | None, size: int) -> None:
+        self._detector, self._size = detector, size
         self._tracks: list[Track] = []
-        self._searched = [-math.inf, -math.inf]
+        self._searched, self._pauses = [-math.inf, -math.inf], list(_PAUSES_AT_REST)
         self._backdrop, self._compared = np.empty(0), -math.inf
-        self._last_loss, self._lost_side = -math.inf, math.inf
+        self._last_loss, self._lost_side, self._expected = -math.inf, math.inf, 0
 
     def advance(self, frame: np.ndarray, time: float) -> list[Track]:
         pyramid, before = Pyramid(frame), self._tracks
         self._tracks = [track for track in before if track.follow(pyramid, time)]
         self._drop_hidden()
         if lost := [track for track in before if track not in self._tracks]:
+            self._expected = max(len(before), self._expected if self._is_missing(time) else 0)
             self._last_loss, self._searched[0] = time, -math.inf
             self._lost_side = min(side_of(track.face.pose) for track in lost)
         for pose in self._search(pyramid, time):
@@ -58,23 +59,23 @@ class Scene:
                 self._tracks = [track for track in self._tracks if track is not hidden]
 
     def _search(self, pyramid: Pyramid, time: float) -> list[np.ndarray]:
-        just_lost = time - self._last_loss < _MISSED_FOR
+        just_lost = self._is_missing(time)
         if just_lost or not self._tracks:
-            pauses = _PAUSES_WHILE_MISSING
+            self._hasten(_PAUSES_WHILE_MISSING)
         elif any(track.is_stale for track in self._tracks) or self._has_changed(pyramid, time):
-            pauses = _PAUSES_AFTER_CHANGE
-        else:
-            pauses = _USUAL_PAUSES
+            self._hasten(_PAUSES_AFTER_CHANGE)
         large, small = (
-            time - then >= pause - 1e-3 for then, pause in zip(self._searched, pauses, strict=True)
+            time - then >= pause - 1e-3
+            for then, pause in zip(self._searched, self._pauses, strict=True)
         )
         if not (large or small):
             return []
         self._searched = [time, time if small else self._searched[1]]
+        self._pauses = [_PAUSES_AT_REST[0], _PAUSES_AT_REST[1] if small else self._pauses[1]]
         self._backdrop = self._thumbnail(pyramid)
         if isinstance(self._detector, BoxDetector):
             return self._detector.like(pyramid, math.inf)
-        least = min(pyramid.frame.shape) * (_SMALL_SHARE if small else _LARGE_SHARE)
+        least = min(pyramid.shape) * (_SMALL_SHARE if small else _LARGE_SHARE)
         least = max(min(least, 0.8 * self._lost_side) if just_lost else least, _SMALLEST_FACE)
         faces = find_faces(pyramid, sides=(least, math.inf))
         if small and not faces and not self._tracks and self._detector is not None:
@@ -82,6 +83,14 @@ class Scene:
             found = self._detector.largest(pyramid, align=True)
             faces = [] if found is None else [found]
         return faces
+
+    def _is_missing(self, time: float) -> bool:
+        """Whether someone was lost a moment ago, and has not been found again."""
+        return time - self._last_loss < _MISSED_FOR and len(self._tracks) < self._expected
+
+    def _hasten(self, pauses: tuple[float, float]) -> None:
+        """A reason to search holds until the search is made, even if the scene settles first."""
+        self._pauses = list(map(min, self._pauses, pauses))
 
     def _has_changed(self, pyramid: Pyramid, time: float) -> bool:
         """Whether anything but the known people has moved since the last search."""
@@ -94,7 +103,7 @@ class Scene:
 
     def _thumbnail(self, pyramid: Pyramid) -> np.ndarray:
         """A small copy of the frame, with NaN over the known heads and the shoulders below them."""
-        image, shrink = pyramid.nearest_level(min(pyramid.frame.shape) / 48)
+        image, shrink = pyramid.nearest_level(min(pyramid.shape) / 48)
         thumbnail = image.astype(np.float32)
         for track in self._tracks:
             (x, y), side = center_of(track.face.pose), side_of(track.face.pose)
@@ -116,15 +125,13 @@ class Scene:
         if not isinstance(self._detector, BoxDetector) and not _is_face_in_mirror(face):
             return
         self._tracks = [track for track in self._tracks if track not in near]
-        self._tracks.append(Track(face, time, predecessor=near[0] if len(near) == 1 else None))
+        self._tracks.append(Track(face, self._size, time, near[0] if len(near) == 1 else None))
 
 
 def _is_face_in_mirror(face: Snapshot) -> bool:
     """A second opinion. Over thousands of searches, some pattern on the wall would pass one."""
     if face.aligned()[1] > 0.75:
         return True
-    small = face.cut_out(48)
-    mirrored, side = cv2.flip(small.pyramid.frame, 1), side_of(small.pose)
-    place = np.array([[-1, 0, mirrored.shape[1] - 1], [0, 1, 0], [0, 0, 1]]) @ small.pose
-    found = find_faces(Pyramid(mirrored), sides=(0.7 * side, 1.5 * side), thorough=True)
-    return any(overlap(pose, place) for pose in found)
+    mirrored = cv2.flip(face.pyramid.crop(face.pose @ square_pose(0.5, 0.5, 1.5), 96), 1)
+    found = find_faces(Pyramid(mirrored), sides=(45, 96), thorough=True)
+    return any(overlap(pose, square_pose(47.5, 47.5, 64)) for pose in found)

@@ -22,15 +22,9 @@ class Snapshot:
 
     def cut_out(self, size: int) -> Self:
         """A copy that lets go of the rest of the frame, and is sharp enough for crops of `size`."""
-        image, shrink = self.pyramid.nearest_level(side_of(self.pose) / (1.5 * size))
-        pose = self.pose / [[shrink], [shrink], [1]]
-        reach = _REACH * side_of(pose)
-        (left, right), (top, bottom) = (
-            (int(min(max(middle - reach, 0), length - 2)), int(max(middle + reach, 0)) + 2)
-            for middle, length in zip(center_of(pose), image.shape[::-1], strict=True)
-        )
-        pose[:2, 2] -= left, top
-        return type(self)(Pyramid(image[top:bottom, left:right].copy()), pose)
+        side = side_of(self.pose)
+        part = self.pyramid.part(*center_of(self.pose), _REACH * side, side / (1.5 * size))
+        return type(self)(part, self.pose)
 
     def moved_to(self, pose: np.ndarray) -> Self:
         return type(self)(self.pyramid, pose)
@@ -45,7 +39,7 @@ class Snapshot:
 
     def find_in(self, other: Self) -> tuple[Self, float]:
         """Move the other's pose to undo its head motion; also correlate the two upper faces."""
-        pose, sameness = self._head._fit(other.pyramid, other.pose)
+        pose, sameness, _ = self.head.fit(other.pyramid, other.pose)
         return other.moved_to(pose), sameness
 
     def resemblance(self, other: Self) -> tuple[Self, float]:
@@ -55,7 +49,7 @@ class Snapshot:
         return found, (sameness + detail) / 2
 
     @cached_property
-    def _head(self) -> Head:
+    def head(self) -> Head:
         return Head(self.pyramid, self.pose, None)
 
     @cached_property

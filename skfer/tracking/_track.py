@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from skfer.faces._geometry import Pyramid, center_of, side_of
+from skfer.faces._head import Fit
 from skfer.tracking._snapshot import Snapshot
 
 # Correlations with the anchor.
@@ -27,14 +28,16 @@ class Track:
     that, it is carried along from the frame before.
     """
 
-    def __init__(self, face: Snapshot, time: float, predecessor: Self | None = None) -> None:
-        self.face, self.anchor, self.sameness = face, face, 1.0
+    def __init__(self, face: Snapshot, size: int, time: float, predecessor: Self | None) -> None:
+        self.face = self.anchor = face.cut_out(size)
+        self.sameness, self._size = 1.0, size
         self.start = self.end = self._last_recognised = time
         self.is_over = self.has_strayed = False
         self.is_stale = False  # Set by whoever finds that the anchor no longer serves.
         # Shared by the tracks that took over from each other without losing sight of the face.
         self.lineage: object = predecessor.lineage if predecessor else object()
-        self._velocity = np.zeros(2)
+        self._velocity = 0.0, 0.0
+        self._last_fit: Fit | None = None
 
     def rest_on(self, anchor: Snapshot) -> None:
         """Fit the frames to come to another face of the same person."""
@@ -47,13 +50,9 @@ class Track:
         pose = self.face.pose.copy()
         pose[:2, 2] += self._velocity
         guess = Snapshot(pyramid, pose)
-        face, sameness = self.anchor.find_in(guess)
-        if sameness < max(_PLAINLY_SAME, self.sameness - _SUDDEN_FALL):
-            carried, continuity = self.face.resemblance(guess if sameness < _LEAST_SAME else face)
-            if continuity < (_NO_CUT if self.sameness >= _PLAINLY_SAME else _NO_CUT_WHILE_TURNED):
-                return False
-            if sameness < _LEAST_SAME:
-                face = carried
+        if (found := self._keep_up(guess) or self._catch_up(guess)) is None:
+            return False
+        face, sameness = found
         if sameness >= _LEAST_SAME:
             self._last_recognised = time
         elif (aligned := face.aligned())[1] >= _FACE_LIKENESS:
@@ -61,9 +60,34 @@ class Track:
         self.has_strayed = time - self._last_recognised > _PATIENCE
         if self.has_strayed or not _is_in_frame(face):
             return False
-        self._velocity = 0.7 * np.subtract(center_of(face.pose), center_of(self.face.pose))
+        (x, y), (last_x, last_y) = center_of(face.pose), center_of(self.face.pose)
+        self._velocity = 0.7 * (x - last_x), 0.7 * (y - last_y)
         self.face, self.sameness, self.end = face, sameness, time
         return True
+
+    def _keep_up(self, guess: Snapshot) -> tuple[Snapshot, float] | None:
+        """The usual case: the face is about where it was expected, and has changed little."""
+        near, last = guess.cut_out(self._size), self._last_fit
+        self._last_fit = fit = self.anchor.head.nudge(near.pyramid, near.pose)
+        if fit is None or fit.sameness < _LEAST_SAME:
+            return None
+        if self._is_plain(fit.sameness) or (last and fit.surely_continues(last)):
+            return near.moved_to(fit.pose), fit.sameness
+        return None
+
+    def _catch_up(self, guess: Snapshot) -> tuple[Snapshot, float] | None:
+        """After a jolt, a turn or a blink. Returns None after a cut."""
+        self._last_fit = fit = self.anchor.head.fit(guess.pyramid, guess.pose)
+        face = guess.moved_to(fit.pose if fit.sameness >= _LEAST_SAME else guess.pose)
+        if not self._is_plain(fit.sameness):
+            carried, continuity = self.face.resemblance(face)
+            if continuity < (_NO_CUT if self.sameness >= _PLAINLY_SAME else _NO_CUT_WHILE_TURNED):
+                return None
+            face = carried if fit.sameness < _LEAST_SAME else face
+        return face.cut_out(self._size), fit.sameness
+
+    def _is_plain(self, sameness: float) -> bool:
+        return sameness >= max(_PLAINLY_SAME, self.sameness - _SUDDEN_FALL)
 
     def distance_to(self, pose: np.ndarray) -> float:
         """Between the two middles, in widths of the larger face."""
@@ -72,5 +96,5 @@ class Track:
 
 
 def _is_in_frame(face: Snapshot) -> bool:
-    (x, y), (height, width) = center_of(face.pose), face.pyramid.frame.shape
+    (x, y), (height, width) = center_of(face.pose), face.pyramid.shape
     return 0 <= x < width and 0 <= y < height and 16 < side_of(face.pose) < 2 * max(height, width)

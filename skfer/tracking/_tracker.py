@@ -34,7 +34,7 @@ class Tracker:
     ) -> None:
         self._classifier = classifier
         self._warmup, self._latency = warmup, latency
-        self._scene, self.people = Scene(classifier.detector), People(photograph)
+        self._scene, self.people = Scene(classifier.detector, classifier.size), People(photograph)
         self.episodes: list[Row] = []
         self._blank: Row = (
             dict.fromkeys(("frame", "time", "person", "status"))

@@ -110,6 +110,18 @@ def test_the_apex_is_spotted_through_a_blink_and_a_return_to_neutral(units, peak
     assert strengths[chosen] > 0.75 * peak
 
 
+def test_a_passing_shadow_is_not_the_apex():
+    frames = np.array([person(4, {12: 0.35 * level}) for level in (0, 0, 0, 0, 0.5, 1, 0.5)], float)
+    frames[2] *= np.interp(np.arange(320), [100, 220], [0.5, 1])
+    np.testing.assert_array_equal(crop(*frames)[1], crop(*frames, frames="all")[5])
+
+
+def test_a_deep_clip_keeps_one_scale_when_its_apex_is_read_again():
+    frames = [person(4, {12: level}).astype(np.uint16) * 4 for level in (0, 0.5, 1, 0.5)]
+    frames[0][0, 0] = 4095  # Only this highlight tells 12 bits from 10.
+    np.testing.assert_array_equal(crop(*frames)[1], crop(*frames, frames="all")[2])
+
+
 def test_a_squint_is_not_mistaken_for_a_blink():
     frames = [person(4, dict.fromkeys((4, 6, 7, 9), level)) for level in np.linspace(0, 1, 12)]
     np.testing.assert_array_equal(crop(*frames)[1], crop(*frames, frames="all")[-1])

@@ -30,9 +30,7 @@ from skfer.datasets.synthetic._pose import HeadPose, in_plane_motion, turning_mo
 from skfer.datasets.synthetic._warp import SmoothWarp
 from skfer.datasets.synthetic._wrinkles import Wrinkles
 from skfer.exceptions import SkferError
-
-# Where the pupils lie in a face crop of side 1.
-CROP_PUPILS = (0.315 + 0.35j, 0.685 + 0.35j)
+from skfer.faces._landmarks import CROP_PUPILS
 
 # What a pixel shows, which decides how it moves.
 _SKIN, _SKULL, _JAW = range(3)

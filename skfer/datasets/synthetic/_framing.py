@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from skfer.datasets.synthetic._canvas import Grid, bell, look_up
-from skfer.datasets.synthetic._face import CROP_PUPILS, Face
+from skfer.datasets.synthetic._face import Face
 from skfer.datasets.synthetic._photograph import wrap_photograph
 from skfer.datasets.synthetic._portrait import frame_face
 from skfer.exceptions import NoFaceError
 from skfer.faces import locate_face
+from skfer.faces._landmarks import CROP_PUPILS
 from skfer.io import read_frame
 
 

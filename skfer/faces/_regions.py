@@ -1,0 +1,18 @@
+"""The parts of a small aligned crop, as masks. Lengths are in face widths."""
+
+import cv2
+import numpy as np
+
+from skfer.faces._landmarks import CROP_PUPILS
+
+SIZE = 64
+Y, X = (np.mgrid[:SIZE, :SIZE] + 0.5) / SIZE
+
+
+def oval(x: float, y: float, half_width: float, half_height: float) -> np.ndarray:
+    return ((X - x) / half_width) ** 2 + ((Y - y) / half_height) ** 2 < 1
+
+
+FACE = oval(0.5, 0.54, 0.38, 0.46)
+EYES = [oval(pupil.real, pupil.imag, 0.11, 0.055) for pupil in CROP_PUPILS]
+EYE_COVER = np.minimum(1.5 * cv2.blur(np.float32(1) * (EYES[0] | EYES[1]), (3, 3)), 1)
