@@ -3,13 +3,12 @@
 Each function completes the entries in place.
 """
 
-import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
 
-from skfer.datasets._table import read_table, table_from_rows
+from skfer.datasets._table import NoHeaderError, read_table
 from skfer.datasets._tree import Entry, Tree
 from skfer.exceptions import InputError
 
@@ -113,18 +112,14 @@ def read_coding_sheet(entries: list[Entry], tree: Tree) -> None:
 
 
 def _read_sheet(path: Path) -> pd.DataFrame | None:
-    if path.suffix.lower() == ".csv":
-        try:
-            return read_table(path, _SHEET_COLUMNS.issubset, "a coding sheet's columns")
-        except InputError:  # Some other table.
-            return None
     try:
-        cells = pd.read_excel(
-            path, header=None, dtype=str, keep_default_na=False, engine="openpyxl"
-        )
-    except (ValueError, KeyError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path} cannot be read ({error}). Replace the file.") from error
-    return table_from_rows(path, enumerate(cells.to_numpy().tolist(), 1), _SHEET_COLUMNS.issubset)
+        return read_table(path, _SHEET_COLUMNS.issubset, "a coding sheet's columns")
+    except NoHeaderError:
+        return None
+    except InputError:
+        if path.suffix.lower() == ".csv":  # Some other program's file, as likely as not.
+            return None
+        raise
 
 
 def _integer(text: str) -> int | None:

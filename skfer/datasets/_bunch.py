@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.utils import Bunch
 
 from skfer._labels import STANDARD_LABELS
+from skfer.exceptions import InputError
 from skfer.faces import FaceCropper
 from skfer.io import Clip
 
@@ -54,6 +55,11 @@ def drop_faceless(dataset: Bunch, cropper: FaceCropper | None = None) -> Bunch:
 
 def select(dataset: Bunch, keep: Any, reason: str) -> Bunch:
     """Return a dataset of the clips where `keep` is true, with the others added to `skipped`."""
+    if np.shape(keep) != (len(dataset.data),) or not np.isin(keep, (0, 1)).all():
+        raise InputError(
+            f"keep must be true or false for each of the {len(dataset.data)} clips. To choose by "
+            "indices, pass np.isin(np.arange(len(dataset.data)), indices)."
+        )
     keep = np.asarray(keep, bool)
     result = Bunch(**dataset)
     for name in _PER_CLIP:

@@ -1,6 +1,8 @@
 """Loading a plain `label/clip` tree, and recognising what a path holds."""
 
 import re
+import warnings
+from collections import Counter
 from pathlib import Path, PurePosixPath
 
 from sklearn.utils import Bunch
@@ -8,7 +10,7 @@ from sklearn.utils import Bunch
 from skfer._files import StrPath
 from skfer._params import check_choice
 from skfer.datasets._layouts import LAYOUTS
-from skfer.datasets._manifest import load_manifest
+from skfer.datasets._manifest import is_manifest, load_manifest
 from skfer.datasets._public import dataset_of, load_layout
 from skfer.datasets._tree import IMAGE, VIDEO, Entry, Tree
 from skfer.exceptions import InputError, SkferError
@@ -45,7 +47,7 @@ def load_dataset(
     """
     check_choice("layout", layout, (None, "folders", *LAYOUTS))
     if existing(path).is_file():
-        return load_manifest(path)
+        return _load_manifest(path, subject)
     tree, failure = Tree(path), None
     found = [
         name for name in LAYOUTS if layout is None and any(tree.matches(LAYOUTS[name].pattern))
@@ -58,16 +60,37 @@ def load_dataset(
             plain = load_layout(LAYOUTS[name], tree)
             return _with_landmarks(plain, name, tree) if landmarks else plain
         except InputError as error:  # Its clips may have been sorted into label folders.
-            if layout:
+            if layout or _lies_by_subject(tree, name):
                 raise
             failure = error
-    manifests = sorted(file for file in Path(path).glob("[!.]*.[cC][sS][vV]"))
+    manifests = sorted(filter(is_manifest, Path(path).glob("[!.]*.[cC][sS][vV]")))
     if layout is None and failure is None and len(manifests) == 1:
-        return load_manifest(manifests[0])
+        return _load_manifest(manifests[0], subject)
     try:
         return _load_folders(tree, subject)
     except InputError as error:
+        if manifests and not failure:
+            names = ", ".join(manifest.name for manifest in manifests)
+            raise InputError(f"{path} holds the manifests {names}. Name one.") from None
         raise (failure or error) from None
+
+
+def _load_manifest(path: StrPath, subject: str | None) -> Bunch:
+    if subject:
+        warnings.warn(
+            f"The subject pattern is not used for {path}: a manifest has a 'subject' column.",
+            stacklevel=3,
+        )
+    return load_manifest(path)
+
+
+def _lies_by_subject(tree: Tree, layout: str) -> bool:
+    """Whether the folders that would pass for labels are the dataset's subjects."""
+    for path, fields in tree.matches(LAYOUTS[layout].pattern):
+        clip = PurePosixPath(path.lower())
+        if (clip.parent if "frame" in fields else clip).parent.name.endswith(fields["subject"]):
+            return True
+    return False
 
 
 def _with_landmarks(plain: Bunch, name: str, tree: Tree) -> Bunch:
@@ -86,11 +109,8 @@ def _load_folders(tree: Tree, subject: str | None) -> Bunch:
             f"subject must be a regular expression; got {subject!r} ({error})."
         ) from error
     videos = [PurePosixPath(path) for path, _ in tree.matches("[^/]+" + VIDEO)]
-    frame_counts: dict[PurePosixPath, int] = {}
-    for path, _ in tree.matches("[^/]+" + IMAGE):
-        frame_counts[PurePosixPath(path).parent] = (
-            frame_counts.get(PurePosixPath(path).parent, 0) + 1
-        )
+    frame_counts = Counter(PurePosixPath(path).parent for path, _ in tree.matches("[^/]+" + IMAGE))
+    unpacked = {video.with_suffix("") for video in videos}
     clips = videos + list(frame_counts)
     # Pictures that lie among clips are not frames.
     holders = {parent for clip in clips for parent in clip.parents}
@@ -107,6 +127,8 @@ def _load_folders(tree: Tree, subject: str | None) -> Bunch:
         entry = Entry([str(clip)], {"label": clip.parent.name})
         if frame_counts.get(clip) == 1:
             entry.reject("it has only one frame")
+        if clip in unpacked:
+            entry.reject("a video of the same name lies beside it")
         if finder:
             match = finder.search(clip.name if clip in frame_counts else clip.stem)
             if not match or not match[match.lastindex or 0]:

@@ -1,5 +1,7 @@
 """Datasets listed in a CSV manifest."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from sklearn.utils import Bunch
@@ -13,7 +15,7 @@ from skfer.io._frames import existing
 
 
 def load_manifest(path: StrPath, *, require_labels: bool = True) -> Bunch:
-    """Load the clips that a CSV file lists. The clips themselves are read when they are needed.
+    """Load the clips that a CSV or `.xlsx` file lists. They are read when they are needed.
 
     Parameters
     ----------
@@ -37,22 +39,37 @@ def load_manifest(path: StrPath, *, require_labels: bool = True) -> Bunch:
         raise InputError(f"{path} lists no clips. Add a row for each.")
 
     clips, folder = [], path.absolute().parent
-    owners: dict[object, tuple[str, int]] = {}
+    owners: dict[str, tuple[str, int]] = {}
     for line, row in table.to_dict("index").items():
         place = f"{path}, line {line}"
         clip = _clip(row, folder, place)
         for column in ("label", "subject"):
             if require_labels and row.get(column) == "":
                 raise InputError(f"{place}: the {column} is empty. Fill it in or delete the row.")
-        owner, first_line = owners.setdefault(clip, (row.get("subject", "").casefold(), line))
-        if owner != row.get("subject", "").casefold():
-            raise InputError(
-                f"{place}: line {first_line} lists the same clip under another subject, which "
-                "would put it on both sides of a split. Delete one."
-            )
+        subject = " ".join(row.get("subject", "").split()).casefold()
+        for file in [clip] if isinstance(clip, str) else clip:
+            owner, first_line = owners.setdefault(os.path.normpath(file), (subject, line))
+            if owner != subject:
+                raise InputError(
+                    f"{place}: line {first_line} lists {Path(file).name} under another subject, "
+                    "which would put the same clip on both sides of a split. Correct or delete one."
+                )
         landmarks = row.get("landmarks")
         clips.append(WithLandmarks(clip, _resolve(folder, landmarks)) if landmarks else clip)
     return make_dataset(clips, table, name=f"{folder.name}/{path.stem}")
+
+
+def is_manifest(path: Path) -> bool:
+    """Whether a file has a manifest's header, whatever faults lie below it."""
+    headers = []
+
+    def note(columns: set[str]) -> bool:
+        headers.append(_has_clips(columns))
+        return headers[-1]
+
+    with suppress(InputError):
+        read_table(path, note, "")
+    return any(headers)
 
 
 def _has_clips(columns: set[str]) -> bool:

@@ -1,8 +1,9 @@
-"""Finding a table in a CSV file as spreadsheets save it."""
+"""Finding a table in a workbook, or in a CSV file as spreadsheets save it."""
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,14 @@ _HEADER_WITHIN = 100  # Rows.
 IsHeader = Callable[[set[str]], bool]
 
 
+class NoHeaderError(InputError):
+    """The file is some other table, or none."""
+
+
+class _OpenQuoteError(InputError):
+    pass
+
+
 def read_table(path: Path, is_header: IsHeader, wanted: str) -> pd.DataFrame:
     """Read the rows under the first header as stripped text, indexed by their line numbers.
 
@@ -24,32 +33,64 @@ def read_table(path: Path, is_header: IsHeader, wanted: str) -> pd.DataFrame:
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_TABLE_BYTES:,} bytes. Split it.")
-        text = path.read_text(encoding="utf-8-sig")
-        for separator in _SEPARATORS:
-            reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-            table = table_from_rows(path, ((reader.line_num, row) for row in reader), is_header)
+        for rows in _readings(path):
+            table = _table_from_rows(path, rows, is_header)
             if table is not None:
                 return table
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
     except (OSError, csv.Error) as error:
         raise InputError(f"{path} cannot be read as a CSV file ({error}).") from error
-    first_line = text.strip().partition("\n")[0]
-    raise InputError(f"{path} has no header with {wanted}. Its first line is {first_line!r:.120}.")
+    first_line = ",".join(next((cells for _, cells in next(_readings(path)) if any(cells)), ()))
+    raise NoHeaderError(
+        f"{path} has no header with {wanted}. Its first line is {first_line!r:.120}."
+    )
 
 
-def table_from_rows(
+def _readings(path: Path) -> Iterator[Iterable[tuple[int, Sequence[str]]]]:
+    """The file's numbered rows of cells, in each way that it could be meant."""
+    if path.suffix.lower() != ".xlsx":
+        lines = list(io.StringIO(path.read_text(encoding="utf-8-sig")))
+        yield from (_rows(path, lines, separator) for separator in _SEPARATORS)
+        return
+    try:
+        cells = pd.read_excel(
+            path, header=None, dtype=str, keep_default_na=False, engine="openpyxl"
+        )
+    except (ValueError, KeyError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} cannot be read ({error}). Replace the file.") from error
+    yield enumerate(cells.to_numpy().tolist(), 1)
+
+
+def _rows(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    for cells in reader:
+        if reader.line_num > start + 1:  # A note of several lines, or a quote that swallows rows.
+            try:
+                next(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
+            except csv.Error:
+                raise _OpenQuoteError(
+                    f"{path}, line {start + 1}: a value opens a quotation mark and runs over "
+                    "several lines. Close the mark or remove it."
+                ) from None
+        start = reader.line_num
+        yield start, cells
+
+
+def _table_from_rows(
     path: Path, rows: Iterable[tuple[int, Sequence[str]]], is_header: IsHeader
 ) -> pd.DataFrame | None:
-    """As `read_table`, from numbered rows of cells; None if there is no header."""
     rows = iter(rows)
-    for line, cells in rows:
-        header = [_column_name(cell) for cell in cells]
-        if is_header(set(header)):
-            break
-        if line > _HEADER_WITHIN:
+    try:
+        for line, cells in rows:
+            header = [_column_name(cell) for cell in cells]
+            if is_header(set(header)):
+                break
+            if line > _HEADER_WITHIN:
+                return None
+        else:
             return None
-    else:
+    except _OpenQuoteError:  # Above the header, it may only mean the wrong separator.
         return None
     if repeated := [name for name in header if name and header.count(name) > 1]:
         raise InputError(

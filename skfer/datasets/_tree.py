@@ -14,8 +14,13 @@ from skfer.exceptions import InputError
 from skfer.io._frames import IMAGE_SUFFIXES, existing
 
 MAX_FILES = 2_000_000
-IMAGE = rf"\.(?:{'|'.join(suffix[1:] for suffix in sorted(IMAGE_SUFFIXES))})"
-VIDEO = r"\.(?:3gp|avi|flv|gif|m2ts|m4v|mkv|mov|mp4|mpeg|mpg|mts|ogv|ts|webm|wmv)"
+VIDEO_SUFFIXES = frozenset(
+    ".3gp .avi .flv .gif .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ogv .ts .webm .wmv".split()  # noqa: SIM905
+)
+IMAGE, VIDEO = (
+    f"(?:{'|'.join(map(re.escape, sorted(suffixes)))})"
+    for suffixes in (IMAGE_SUFFIXES, VIDEO_SUFFIXES)
+)
 
 
 class Tree:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skfer.datasets import load_manifest
+from skfer.datasets import load_manifest, select
 from skfer.exceptions import InputError
 
 CLEAN = "subject,label,path\nNA,happiness,clips/a.mp4\n007,Wink,clips/b.mp4\n007,Wink,c\n"
@@ -73,8 +73,8 @@ def test_subjects_and_labels_may_be_absent(tmp_path):
         (CLEAN + "9,,d.mp4", "line 5: the label is empty"),
         (CLEAN + "9,fear", "line 5: a clip needs"),
         (CLEAN + "9,fear,a,b.mp4", "line 5: there are more cells"),
-        (CLEAN + "9,fear,c", "line 5: line 4 lists the same clip under another subject"),
-        (CLEAN + '9,fear,"d\n9,fear,e\n', "line 6: a path runs over several lines"),
+        (CLEAN + "9,fear,c", "line 5: line 4 lists c under another subject"),
+        (CLEAN + '9,fear,"d\n9,fear,e\n', "line 5: a value opens a quotation mark"),
         ("subject,label,label,path\n", "'label' appears twice"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
@@ -93,3 +93,34 @@ def test_any_rows_give_clips_or_a_clear_error(tmp_path_factory, rows):
     except InputError as error:
         is_sound = "clips.csv" in str(error)
     assert is_sound
+
+
+@pytest.mark.parametrize("last_note", ["", '"7 inch'])
+def test_an_open_quote_does_not_swallow_rows(tmp_path, last_note):
+    rows = ["label,path,note", "fear,a,", 'fear,b,"5 inch', "anger,c,", f"anger,d,{last_note}"]
+    with pytest.raises(InputError, match="line 3: a value opens a quotation mark"):
+        load(tmp_path, "\n".join(rows))
+
+
+def test_a_note_may_have_several_lines(tmp_path):
+    dataset = load(tmp_path, '"label";"path";"note"\nfear;a;"one\n""two"""\nanger;b;\n')
+    assert dataset.frame["note"].tolist() == ['one\n"two"', ""]
+
+
+@pytest.mark.parametrize("again", ["n2.png,a1.png", "n2.png,x/../a1.png", "n1.png,a2.png"])
+def test_one_picture_cannot_show_two_subjects(tmp_path, again):
+    with pytest.raises(InputError, match=r"line 3: line 2 lists \w1.png under another subject"):
+        load(tmp_path, f"subject,label,neutral,apex\n1,fear,n1.png,a1.png\n2,fear,{again}\n")
+
+
+def test_a_workbook_reads_as_its_csv(tmp_path):
+    clean = load(tmp_path, CLEAN)
+    clean.frame.to_excel(tmp_path / "clips.xlsx", index=False, startrow=2)
+    workbook = load_manifest(tmp_path / "clips.xlsx")
+    assert (workbook.data, workbook.groups.tolist()) == (clean.data, ["NA", "007", "007"])
+
+
+@pytest.mark.parametrize("keep", [[2, 0, 1], [0, 1], [True]])
+def test_select_does_not_take_indices_for_a_mask(tmp_path, keep):
+    with pytest.raises(InputError, match="true or false for each of the 3 clips"):
+        select(load(tmp_path, CLEAN), keep, "unwanted")
