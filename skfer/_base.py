@@ -19,6 +19,17 @@ class Step(TransformerMixin, BaseEstimator):
         return tags
 
 
+class GivesArrays:
+    """Marks a step whose output, faces or flows, is no table."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options | {"auto_wrap_output_keys": None})
+
+    def set_output(self, *, transform: Any = None) -> Self:
+        """Do nothing, so that a whole pipeline can be asked for DataFrames."""
+        return self
+
+
 class StatelessStep(Step):
     """A step that learns nothing, so that `transform` works without `fit`."""
 

@@ -39,7 +39,7 @@ def file_digest(path: StrPath) -> str:
 def computation_digest(*settings: Any) -> str | None:
     """Identify a computation by its settings and code, or return None if that cannot be done."""
     try:
-        return digest(_package_digest("skfer"), cv2.__version__, *map(_describe, settings))
+        return digest(_own_digest(), cv2.__version__, *map(_describe, settings))
     except (pickle.PicklingError, TypeError):
         return None
 
@@ -62,6 +62,8 @@ def _code_digest(code: Any) -> str:
     """Identify a class or function by the text of the package, script or cell that defines it."""
     if "<locals>" in code.__qualname__:
         return uuid.uuid4().hex  # Its twins may close over other values.
+    if code.__module__.startswith("skfer."):  # Its text is in every key already.
+        return digest(code.__module__, code.__qualname__)
     if code.__module__ != "__main__":
         return digest(code.__module__, code.__qualname__, _package_digest(code.__module__))
     members = [
@@ -77,7 +79,11 @@ def _script_digest(code: CodeType) -> str:
     return file_digest(code.co_filename) if Path(code.co_filename).is_file() else uuid.uuid4().hex
 
 
-@lru_cache(maxsize=256)
+@lru_cache
+def _own_digest() -> str:
+    return _package_digest("skfer")
+
+
 def _package_digest(module_name: str) -> str:
     """Hash the source of a module's whole package, or of the module if it is in none."""
     if module_name.startswith("sklearn."):  # Too large to read, and its version says as much.

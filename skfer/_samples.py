@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import chain
+from typing import Any
 
 import joblib
 import numpy as np
@@ -102,10 +103,15 @@ def _through_cache(
     return found.items()
 
 
+def active_cluster() -> Any:
+    """The Dask client behind joblib's active backend, if that is Dask's."""
+    return getattr(get_active_backend()[0], "client", None)
+
+
 @contextmanager
 def _threads(n_jobs: int | None) -> Iterator[Callable[..., Iterator]]:
-    """Yield a `map`. Inside a joblib worker the cores are taken already, so it is the plain one."""
-    is_serial = n_jobs == 1 or get_active_backend()[0].nesting_level
+    """Yield a `map`. In a joblib worker or on a cluster the cores are taken, so the plain one."""
+    is_serial = n_jobs == 1 or get_active_backend()[0].nesting_level or active_cluster()
     if is_serial or (count := joblib.effective_n_jobs(n_jobs)) == 1:
         yield map
         return

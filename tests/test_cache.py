@@ -1,3 +1,4 @@
+import importlib
 import os
 import subprocess
 import sys
@@ -190,3 +191,18 @@ def test_progress_counts_every_sample(faces):
     with skfer.report_progress(lambda *step: seen.append(step)):
         OpticalFlow(n_jobs=2).transform(faces[:3])
     assert seen == [("Measuring flow", done, 3) for done in (1, 2, 3)]
+
+
+def test_a_reloaded_method_is_computed_afresh(tmp_path, monkeypatch):
+    source = """
+import numpy, sklearn.base
+class Constant(sklearn.base.BaseEstimator):
+    def estimate(self, first, second):
+        return numpy.full((*first.shape, 2), {})
+"""
+    monkeypatch.syspath_prepend(tmp_path)
+    for value in (1, 20):
+        (tmp_path / "edited_flow.py").write_text(source.format(value))
+        importlib.invalidate_caches()
+        module = importlib.reload(importlib.import_module("edited_flow"))
+        assert OpticalFlow(module.Constant()).transform(np.zeros((1, 2, 8, 8), "u1")).max() == value

@@ -5,8 +5,13 @@ from typing import Annotated
 
 import typer
 
-from skfer.cli._console import check_output, emit, print_table, progress_bars
-from skfer.cli._options import Format, Output, OutputFormat, Seed
+from skfer.cli._console import emit, print_table, progress_bars
+from skfer.cli._options import Format, Output, OutputFormat, Seed, split_commas
+from skfer.cli._outputs import (
+    FIGURES,
+    check_output,
+    check_pictures_folder,
+)
 
 
 def benchmark(
@@ -16,7 +21,7 @@ def benchmark(
     ] = None,
     methods: Annotated[
         list[str] | None,
-        typer.Option("--flow", "--method", help="Measure only this method; can be repeated."),
+        typer.Option("--flow", "--method", help="Measure only these methods, with commas."),
     ] = None,
     subjects: Annotated[int, typer.Option(min=1, help="How many faces to use, at most.")] = 6,
     size: Annotated[int, typer.Option(help="Side of the crops, in pixels.")] = 256,
@@ -33,10 +38,12 @@ def benchmark(
 
     inputs = [photographs] if photographs else []
     check_output(output, inputs)
-    check_output(figure, inputs, (".png", ".pdf", ".svg"))
+    check_output(figure, inputs, FIGURES)
+    if figure and figure.suffix.lower() == ".png":
+        check_pictures_folder(figure.parent, inputs)
     with progress_bars():
         result = benchmark_flow(
-            methods or None,
+            split_commas(methods) or None,
             photographs=photographs,
             n_subjects=subjects,
             size=size,

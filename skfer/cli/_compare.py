@@ -9,7 +9,10 @@ from typing import Annotated, Any
 import typer
 
 from skfer.cli import _options as options
-from skfer.cli._console import check_output, emit, print_table, progress_bars, say
+from skfer.cli._console import emit, print_table, progress_bars, say
+from skfer.cli._outputs import (
+    check_output,
+)
 
 
 class Preset(StrEnum):
@@ -92,8 +95,13 @@ def compare(
         "labels": labels,
         "augment": augment,
     }
-    settings: dict[str, Any] = {name: _split(values) for name, values in lists.items()}
-    settings |= {"frames": [frames_param(choice) for choice in _split(frames)], "metric": metric}
+    settings: dict[str, Any] = {
+        name: options.split_commas(values) for name, values in lists.items()
+    }
+    settings |= {
+        "frames": [frames_param(choice) for choice in options.split_commas(frames)],
+        "metric": metric,
+    }
     settings |= {"protocol": protocol and str(protocol), "n_splits": splits, "random_state": seed}
     check_output(output / "scores.csv", data)
     given = {name: value for name, value in settings.items() if value not in (None, [])}
@@ -134,10 +142,6 @@ def compare(
                 table.head(20), f"\n{name}: {result.metric} (%) with its 95% interval{caveat}"
             )
     say(f"Wrote {output / 'scores.csv'} and {output / 'report.html'}.")
-
-
-def _split(values: list[str] | None) -> list[str]:
-    return [item.strip() for value in values or () for item in value.split(",") if item.strip()]
 
 
 @contextmanager

@@ -3,18 +3,17 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rich import box, progress
+from rich import box, markup, progress
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from skfer._files import write_text
-from skfer.exceptions import SkferError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +40,7 @@ def progress_bars() -> Iterator[None]:
 
         def update(task: str, done: int, total: int) -> None:
             if task not in tasks:
-                tasks[task] = bars.add_task(task)
+                tasks[task] = bars.add_task(markup.escape(_printable(task)))
             bars.update(tasks[task], completed=done, total=total)
 
         with report_progress(update):
@@ -58,20 +57,6 @@ def print_table(table: "pd.DataFrame", title: str = "") -> None:
     if title:
         print(_printable(title))
     Console(width=100_000).print(view)
-
-
-def check_output(
-    path: Path | None, inputs: Iterable[Path], suffixes: tuple[str, ...] = (".csv", ".json")
-) -> None:
-    """Refuse a bad output path before the work, not after it."""
-    if path is None:
-        return
-    if suffixes and path.suffix.lower() not in suffixes:
-        raise SkferError(f"The output {path} must end in {' or '.join(suffixes)}.")
-    if path.is_dir():
-        raise SkferError(f"The output {path} is a folder. Name a file.")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise SkferError(f"The output {path} is also an input. Choose another name.")
 
 
 def emit(table: "pd.DataFrame", style: str, output: Path | None, document: Any = None) -> None:

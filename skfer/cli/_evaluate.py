@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from skfer.cli import _options as options
-from skfer.cli._console import check_output, emit, print_table, progress_bars
+from skfer.cli._console import emit, print_table, progress_bars
+from skfer.cli._outputs import (
+    FIGURES,
+    check_output,
+)
 
 if TYPE_CHECKING:
     from skfer.evaluation import Evaluation
@@ -37,7 +41,7 @@ def evaluate(
     from skfer.cli._inputs import build_pipeline, labelled_clips
 
     check_output(output, [data])
-    check_output(figure, [data], (".png", ".pdf", ".svg"))
+    check_output(figure, [data], FIGURES)
     model = build_pipeline(recipe, flow, detector, frames, jobs, cache)
     with progress_bars():
         clips = labelled_clips(data, layout, subject, model["crop"], skip_no_face)

@@ -1,5 +1,6 @@
 """`skfer flow`."""
 
+from collections import Counter
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +10,8 @@ import typer
 from skfer._files import replacing
 from skfer.cli import _options as options
 from skfer.cli._console import emit, print_table, progress_bars
+from skfer.cli._outputs import check_folder
+from skfer.exceptions import SkferError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -47,20 +50,25 @@ def flow(
     from skfer.datasets._bunch import clip_names
     from skfer.faces import FaceCropper
     from skfer.flow import OpticalFlow
+    from skfer.io._clips import as_clips, renamed
 
     cropper = FaceCropper(
         size, n_jobs=jobs, cache=cache_setting(cache), **cropper_params(detector, frames)
     )
     optical_flow = OpticalFlow(method, n_jobs=jobs, cache=cache and cropper.cache).fit(None)
-    rows = []
+    check_folder(output)
+    rows, numbers = [], Counter[str]()
     with progress_bars():
         dataset = listed_clips(clips, cropper, skip_no_face)
         names, all_faces = clip_names(dataset.data), cropper.transform(dataset.data)
         for start in range(0, len(names), _CLIPS_AT_ONCE):
             batch = slice(start, start + _CLIPS_AT_ONCE)
-            all_flows = optical_flow.transform(all_faces[batch])
+            try:
+                all_flows = optical_flow.transform(all_faces[batch])
+            except SkferError as error:
+                raise renamed(error, as_clips(dataset.data)[batch]) from error
             for name, faces, flows in zip(names[batch], all_faces[batch], all_flows, strict=True):
-                folder = _new_folder(output, Path(name).stem)
+                folder = _new_folder(output, Path(name).stem, numbers)
                 _export(folder, faces if crops else [], flows, save_as, pictures)
                 rows.append((name, str(folder), len(flows), np.linalg.norm(flows, axis=-1).mean()))
                 announce("Exporting", len(rows), len(names))
@@ -70,14 +78,14 @@ def flow(
         print_table(table)
 
 
-def _new_folder(parent: Path, name: str) -> Path:
+def _new_folder(parent: Path, name: str, numbers: Counter[str]) -> Path:
     """Clips of one name, and earlier exports, must not be overwritten or mixed."""
-    folder, number = parent / name, 1
-    while folder.exists():
-        number += 1
-        folder = parent / f"{name}-{number}"
-    folder.mkdir(parents=True)
-    return folder
+    while True:
+        numbers[name] += 1
+        folder = parent / (name if numbers[name] == 1 else f"{name}-{numbers[name]}")
+        if not folder.exists():
+            folder.mkdir(parents=True)
+            return folder
 
 
 def _export(

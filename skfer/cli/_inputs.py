@@ -10,13 +10,16 @@ from sklearn.utils import Bunch
 from skfer.cli._console import say
 from skfer.datasets import drop_faceless, load_dataset, load_manifest
 from skfer.datasets._bunch import NO_FACE, make_dataset
+from skfer.datasets._tree import VIDEO_SUFFIXES
 from skfer.exceptions import InputError
 from skfer.faces import FaceCropper
 from skfer.flow._registry import resolve_method
-from skfer.io._frames import IMAGE_SUFFIXES
+from skfer.io._clips import list_frames
+from skfer.io._frames import IMAGE_SUFFIXES, list_files
 from skfer.models import make_expression_pipeline
 
-_MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt")
+_MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+_FILE_COLUMNS = ["path", "neutral", "apex", "landmarks"]
 
 
 def labelled_clips(
@@ -30,21 +33,35 @@ def labelled_clips(
 
 
 def listed_clips(paths: list[Path], cropper: FaceCropper, skip_no_face: bool) -> Bunch:
-    """The clips that the arguments name, with no labels."""
+    """The clips that the arguments name, with whatever else their manifests say of them."""
     are_images = [path.suffix.lower() in IMAGE_SUFFIXES for path in paths]
-    clips: list[Any] = []
     if are_images == [True, True]:
-        clips.append(tuple(map(str, paths)))
+        parts = [_unlabelled([tuple(map(str, paths))])]
     elif any(are_images):
         raise InputError(
             "Images make a clip only as a pair: the neutral face, then the expression. "
             "Put more frames in a folder, or more pairs in a manifest."
         )
     else:
-        for path in paths:
-            is_manifest = path.suffix.lower() in _MANIFEST_SUFFIXES
-            clips += load_manifest(path, require_labels=False).data if is_manifest else [str(path)]
-    return usable(make_dataset(clips, pd.DataFrame(index=range(len(clips)))), cropper, skip_no_face)
+        parts = [_listed(path) for path in paths]
+    dataset = _unlabelled([clip for part in parts for clip in part.data])
+    tables = [part.frame.drop(columns=_FILE_COLUMNS, errors="ignore") for part in parts]
+    dataset.frame = pd.concat(tables, ignore_index=True)
+    dataset.skipped = pd.concat([part.skipped for part in parts], ignore_index=True)
+    return usable(dataset, cropper, skip_no_face)
+
+
+def _listed(path: Path) -> Bunch:
+    if path.suffix.lower() in _MANIFEST_SUFFIXES:
+        return load_manifest(path, require_labels=False)
+    if not path.is_dir() or list_frames(path):
+        return _unlabelled([str(path)])
+    videos = list_files(path, VIDEO_SUFFIXES)
+    return _unlabelled(list(map(str, videos))) if videos else load_dataset(path)
+
+
+def _unlabelled(clips: list[Any]) -> Bunch:
+    return make_dataset(clips, pd.DataFrame(index=range(len(clips))))
 
 
 def usable(dataset: Bunch, cropper: FaceCropper, skip_no_face: bool) -> Bunch:

@@ -32,12 +32,14 @@ def _check_jobs(jobs: int) -> int:
     return jobs
 
 
+def split_commas(values: list[str] | None) -> list[str]:
+    return [item.strip() for value in values or () for item in value.split(",") if item.strip()]
+
+
 Data = Annotated[Path, typer.Argument(help="A CSV manifest, or the folder of a dataset.")]
 Clips = Annotated[
     list[Path],
-    typer.Argument(
-        help="Videos, folders of frames and manifests; or two images, neutral then apex."
-    ),
+    typer.Argument(help="Videos, folders and manifests; or two images, neutral then apex."),
 ]
 Recipe = Annotated[RecipeName, typer.Option(help="The pipeline.")]
 Flow = Annotated[str, typer.Option(help="The flow method; `skfer plugins` lists them.")]

@@ -7,8 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from skfer.cli import _options as options
-from skfer.cli._console import check_output, emit, print_table, progress_bars
-from skfer.exceptions import ModelFileError, SkferError
+from skfer.cli._console import emit, print_table, progress_bars
+from skfer.cli._outputs import (
+    check_output,
+    check_pictures_folder,
+)
+from skfer.exceptions import ModelFileError
 
 
 def predict(
@@ -46,7 +50,7 @@ def predict(
 
     check_output(output, [*clips, model] if model else clips)
     if explain:
-        _check_folder(explain, clips)
+        check_pictures_folder(explain, clips)
     pipeline = load_model(model, trusted=trust or ()) if model else load_starter_model()
     steps = list(nested_estimators(pipeline))
     croppers = [step for step in steps if isinstance(step, FaceCropper)]
@@ -64,18 +68,10 @@ def predict(
     table.insert(0, "clip", clip_names(dataset.data))
     if explain:
         table["explanation"] = _save_explanations(pipeline, dataset.data, table["clip"], explain)
-    emit(table, style, output)
+    given = dataset.frame.rename(columns=lambda name: f"given_{name}" if name in table else name)
+    emit(table.join(given.loc[:, ~given.columns.duplicated()]), style, output)
     if style == "table":
         print_table(table.filter(["clip", "label", "movement", "explanation"]))
-
-
-def _check_folder(folder: Path, clips: list[Path]) -> None:
-    if not folder.exists():
-        return
-    if not folder.is_dir():
-        raise SkferError(f"--explain takes a folder, but {folder} is a file.")
-    if any(clip.exists() and folder.samefile(clip) for clip in clips):
-        raise SkferError(f"The pictures would join the frames in {folder}. Name another folder.")
 
 
 def _save_explanations(

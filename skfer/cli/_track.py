@@ -13,8 +13,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from skfer.cli._console import check_output, emit, print_table, progress_bars, say
+from skfer.cli._console import emit, print_table, progress_bars, say
 from skfer.cli._options import OutputFormat
+from skfer.cli._outputs import (
+    FIGURES,
+    TABLES,
+    check_output,
+    check_pictures_folder,
+)
 from skfer.exceptions import InputError, SkferError
 
 if TYPE_CHECKING:
@@ -73,6 +79,8 @@ def track(
     _check_outputs(
         [path for path in (video, model, neutral) if path], output, episodes, plot, annotate
     )
+    if plot and plot.suffix.lower() == ".png":
+        check_pictures_folder(plot.parent, [video])
     stream = track_expressions(
         video,
         load_model(model, trusted=trust or ()) if model else None,
@@ -116,8 +124,7 @@ def track(
 def _check_outputs(inputs: list[Path], *outputs: Path | None) -> None:
     from skfer.io._video_writer import VIDEO_SUFFIXES
 
-    tables = ".csv", ".json"
-    kinds = tables, tables, (".png", ".pdf", ".svg"), VIDEO_SUFFIXES
+    kinds = TABLES, TABLES, FIGURES, VIDEO_SUFFIXES
     for path, suffixes in zip(outputs, kinds, strict=True):
         check_output(path, inputs, suffixes)
     named = [path.resolve() for path in outputs if path]

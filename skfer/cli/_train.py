@@ -6,7 +6,10 @@ from typing import Annotated
 import typer
 
 from skfer.cli import _options as options
-from skfer.cli._console import check_output, emit, print_table, progress_bars, say
+from skfer.cli._console import emit, print_table, progress_bars, say
+from skfer.cli._outputs import (
+    check_model_output,
+)
 from skfer.exceptions import InputError
 
 
@@ -28,7 +31,7 @@ def train(
     from skfer.cli._inputs import build_pipeline, labelled_clips
     from skfer.models import fit_with_groups, save_model
 
-    check_output(output, [data], suffixes=())
+    check_model_output(output, [data])
     model = build_pipeline(recipe, flow, detector, frames, jobs, cache)
     with progress_bars():
         clips = labelled_clips(data, layout, subject, model["crop"], skip_no_face)

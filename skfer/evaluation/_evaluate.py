@@ -60,7 +60,8 @@ def make_splits(cv: Any, X: Any, y: np.ndarray, groups: np.ndarray | None) -> li
     if groups is None:
         warnings.warn(
             "There are no subject ids, so the same people may be trained and tested, and the "
-            "scores are not subject-independent.",
+            "scores are not subject-independent. Give a manifest a 'subject' column, a folder "
+            "tree a subject pattern, or Python the groups.",
             stacklevel=3,
         )
     if isinstance(cv, str | int):

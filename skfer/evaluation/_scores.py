@@ -6,25 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 from sklearn.metrics import confusion_matrix
 
-
-def macro_auc(y_true: Any, scores: Any, classes: Any) -> float:
-    """The one-versus-rest AUC of decision values `(n, n_classes)`, averaged over the classes.
-
-    Ties count half. Classes that `y_true` lacks are left out; with only one, the result is NaN.
-
-    Examples
-    --------
-    >>> macro_auc(["a", "b", "b"], [[2, 0], [1, 1], [2, 3]], ["a", "b"])
-    0.875
-    """
-    positive = np.asarray(y_true)[:, None] == np.asarray(classes)
-    count = positive.sum(axis=0)
-    pairs = count * (len(positive) - count)
-    wins = (rankdata(scores, axis=0) * positive).sum(axis=0) - count * (count + 1) / 2
-    return float(np.mean(wins[pairs > 0] / pairs[pairs > 0])) if pairs.any() else np.nan
+from skfer.evaluation._metrics import count_scores, ratio, weighted_auc
 
 
 @dataclass
@@ -93,18 +77,16 @@ class Evaluation:
 
     def _scores(self, rows: pd.DataFrame) -> dict[str, float]:
         counts = self._counts(rows)
-        right, tested = np.diag(counts), counts.any(axis=1)
-        f1 = 2 * right[tested] / (counts.sum(axis=0) + counts.sum(axis=1))[tested]
-        scored = [name for name in self.classes if f"score_{name}" in rows]
-        values = rows[[f"score_{name}" for name in scored]]
-        return {
-            "balanced_accuracy": _recalls(counts)[tested].mean(),
-            "accuracy": right.sum() / counts.sum(),
-            "f1": f1.mean(),
-            "auc": macro_auc(rows["label"], values, scored) if scored else np.nan,
-        }
+        auc = rows_auc(rows, self.classes, np.ones((1, len(rows)))).item()
+        return count_scores(np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)) | {"auc": auc}
+
+
+def rows_auc(rows: pd.DataFrame, classes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The AUC of some rows of `Evaluation.predictions`, under each row of weights."""
+    scored = [name for name in classes if f"score_{name}" in rows]
+    scores = rows[[f"score_{name}" for name in scored]]
+    return weighted_auc(rows["label"].to_numpy(), scores, scored, weights)
 
 
 def _recalls(counts: np.ndarray) -> np.ndarray:
-    totals = counts.sum(axis=1)
-    return np.diag(counts) / np.where(totals, totals, np.nan)
+    return ratio(np.diag(counts), counts.sum(axis=1))

@@ -87,7 +87,10 @@ class ProtocolSplit(model_selection.BaseCrossValidator):
             yield from model_selection.LeaveOneGroupOut().split(y, y, units)
         elif self.protocol == "kfold":
             if count > len(np.unique(units)):
-                raise InputError(f"{count} folds need as many {unit}s. Ask for fewer folds.")
+                raise InputError(
+                    f"{count} folds need as many {unit}s, and there are {len(np.unique(units))}. "
+                    "Ask for fewer folds."
+                )
             if sizes[rarest] < count:
                 warnings.warn(
                     f"Class {rarest!r} has {sizes[rarest]} {unit}s, too few to be in each of "
@@ -118,11 +121,14 @@ class ProtocolSplit(model_selection.BaseCrossValidator):
         )
         drawn = splitter.split(y, y, units if self.by_subject else None)
         whole = (split for split in drawn if all(len(set(y[side])) == classes for side in split))
-        splits = list(islice(whole, count))
+        try:
+            splits = list(islice(whole, count))
+        except ValueError:  # A side has fewer clips than there are classes.
+            splits = []
         if len(splits) < count:
             raise InputError(
                 f"Too few random splits keep all {classes} classes on both sides, because some "
-                "classes have very few subjects. Leave those out, or use protocol='loso'."
+                "classes have very few subjects or clips. Leave those out, or use protocol='loso'."
             )
         return splits
 

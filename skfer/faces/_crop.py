@@ -1,7 +1,8 @@
 """From one clip to its face crops."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from skfer.io._landmarks import read_landmarks
 
 # A frame's number, its pixels, and the pose of the face in it, or None where it was lost.
 Sighting = tuple[int, Pyramid, np.ndarray | None]
+Reader = tuple[int, Callable[[], np.ndarray]]
+# Mean grey levels: of a black frame at most, and added in each frame of a fade at least.
+_BLACK, _LEAST_FADE = 2, 0.5
 
 
 def crop_clip(
@@ -31,8 +35,7 @@ def crop_clip(
     landmark_box: bool,
 ) -> np.ndarray:
     """Return uint8 `(T, size, size)`, holding one full frame at a time besides the first."""
-    readers = enumerate(clip.readers())
-    first = Pyramid(next(readers)[1]())
+    first, readers = open_clip(clip, detector)
     pose, framing = locate(clip, first, detector, align, landmark_box)
 
     def cut(sighting: Sighting) -> np.ndarray:
@@ -42,7 +45,7 @@ def crop_clip(
         return pyramid.crop(found if framing is None else found @ framing, size)
 
     if frames == "last" or (frames == "apex" and clip.length == 2):
-        frames, readers = "all", iter(deque(readers, maxlen=1))  # type: ignore[assignment]
+        frames, readers = "all", iter(deque(readers, maxlen=1))
     later = ((number, Pyramid(read())) for number, read in readers)
     tracker = _Tracker(first, pose, detector)
 
@@ -66,6 +69,26 @@ def crop_clip(
     return np.stack([crops[number] for number in numbers])
 
 
+def open_clip(clip: Clip, detector: Detector | None) -> tuple[Pyramid, Iterator[Reader]]:
+    """The first frame, and the numbered readers of the others.
+
+    A video that opens on black starts where it has finished fading in.
+    """
+    readers: Iterator[Reader] = enumerate(clip.readers())
+    first = next(readers)[1]()
+    may_skip = clip.length is None and detector is not None and clip.landmarks is None
+    if may_skip and (level := first.mean()) < _BLACK:
+        for number, read in readers:
+            frame = read()
+            if level >= _BLACK and frame.mean() < level + _LEAST_FADE:
+                return Pyramid(first), chain([(number, read)], readers)
+            first, level = frame, frame.mean()
+        # It never settles, so it is not a fade: the video is dark.
+        readers = enumerate(clip.readers())
+        first = next(readers)[1]()
+    return Pyramid(first), readers
+
+
 def locate(
     clip: Clip, first: Pyramid, detector: Detector | None, align: bool, landmark_box: bool
 ) -> tuple[np.ndarray, np.ndarray | None]:
@@ -81,9 +104,9 @@ def locate(
     found = first_pose(detector, first, align)
     if found is None:
         raise NoFaceError(
-            "No face was found in the first frame. Give a frontal face, or leave the sample out "
-            "(skfer.datasets.drop_faceless, or --skip-no-face); for frames that are cropped "
-            "already, use detector=None."
+            "No face was found in the first frame. Trim the clip to start on a frontal face, or "
+            "leave it out (skfer.datasets.drop_faceless, or --skip-no-face); for frames that are "
+            "cropped already, train with detector=None."
         )
     return found, None
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from skfer._base import StatelessStep
+from skfer._base import GivesArrays, StatelessStep
 from skfer._cache import open_cache
 from skfer._fingerprint import computation_digest, digest, file_digest
 from skfer._params import check_choice, check_integer
@@ -18,7 +18,7 @@ from skfer.io._frames import is_path
 MAX_SIZE = 2048
 
 
-class FaceCropper(StatelessStep):
+class FaceCropper(GivesArrays, StatelessStep):
     """Turn clips into grey face crops `(n, T, size, size)`.
 
     The largest face of the first frame is cropped, and that same face in the other frames.

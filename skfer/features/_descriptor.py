@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from skfer._base import StatelessStep
-from skfer._labels import STANDARD_LABELS
+from skfer._labels import are_standard
 from skfer._params import check_choice, check_integer
 from skfer._samples import map_samples, report_progress
 from skfer.exceptions import SkferError
@@ -134,8 +134,8 @@ class FoldingDescriptor(GridDescriptor):
         """Decide from the labels whether to fold, where `fold` is "auto"."""
         self._check_params()
         labels = [] if y is None else np.ravel(y).tolist()
-        are_standard = bool(labels) and STANDARD_LABELS.issuperset(map(str.lower, map(str, labels)))
-        self.fold_ = are_standard if self.fold == "auto" else bool(self.fold)
+        may_fold = bool(labels) and are_standard(labels)
+        self.fold_ = may_fold if self.fold == "auto" else bool(self.fold)
         return self
 
     def _folds(self) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from skfer._base import StatelessStep
+from skfer._base import GivesArrays, StatelessStep
 from skfer._opencv import serial_opencv
 from skfer._params import check_choice, check_integer
 from skfer.features._descriptor import SizedDescriptor, describe_each, feature_names, numbered
@@ -66,7 +66,7 @@ class RawFlow(SizedDescriptor):
             check_integer("size", self.size, 1, 2048)
 
 
-class FlowResizer(StatelessStep):
+class FlowResizer(GivesArrays, StatelessStep):
     """Resample flows to `size` pixels a side, and rescale their vectors to match.
 
     Examples

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skfer._base import StatelessStep
+from skfer._base import GivesArrays, StatelessStep
 from skfer._cache import open_cache
 from skfer._fingerprint import computation_digest, digest
 from skfer._opencv import serial_opencv
@@ -20,7 +20,7 @@ from skfer.io._frames import FrameReader
 _BATCH_SIZE = 8
 
 
-class OpticalFlow(StatelessStep):
+class OpticalFlow(GivesArrays, StatelessStep):
     """Turn faces `(n, T, H, W)` into the flows `(n, T - 1, H, W, 2)` between successive ones.
 
     A vector is `(u, v)` in pixels, right and down: `first[y, x] ≈ second[y + v, x + u]`.

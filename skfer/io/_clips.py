@@ -1,5 +1,6 @@
 """Clips: videos, folders of frames and sequences of frames, behind one lazy interface."""
 
+import re
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -12,9 +13,10 @@ from skfer._fingerprint import digest, file_digest
 from skfer.exceptions import InputError, SkferError
 from skfer.io._frames import IMAGE_SUFFIXES, FrameReader, as_pixels, existing, is_path, list_files
 from skfer.io._landmarks import WithLandmarks, read_landmarks
-from skfer.io._video import decode_video
+from skfer.io._video import read_video
 
 MAX_FRAMES = 100_000
+_NEUTRAL_NAME = re.compile(r"(?<![a-z])(neutral|before|onset)(?![a-z])", re.IGNORECASE)
 _CLIP_FORMS = (
     "A clip is a video path, a folder of frames, or a sequence of two or more frames; "
     "one pair is written [(neutral, apex)]."
@@ -45,16 +47,24 @@ class Clip:
             path = path[-1]
         return str(path) if is_path(path) else None
 
+    @property
+    def name(self) -> str:
+        """Its place and its paths, for messages."""
+        if (last := self.path) is None:
+            return f"Sample {self.index}"
+        first = self.source if is_path(self.source) else self.source[0]
+        paths = f"{first} to {last}" if is_path(first) and str(first) != last else last
+        return f"Sample {self.index} ({paths})"
+
     @contextmanager
     def named_errors(self) -> Iterator[None]:
         """Put the sample's place and path in front of errors raised inside the block."""
-        name = f"Sample {self.index} ({self.path})" if self.path else f"Sample {self.index}"
         try:
             yield
         except SkferError as error:
-            raise type(error)(f"{name}: {error}") from error.__cause__
+            raise type(error)(f"{self.name}: {error}") from error.__cause__
         except OSError as error:
-            raise InputError(f"{name}: {error}. Make the file readable.") from error
+            raise InputError(f"{self.name}: {error}. Make the file readable.") from error
 
     @property
     def length(self) -> int | None:
@@ -71,9 +81,9 @@ class Clip:
         """Yield for each frame a function that reads it."""
         if isinstance(self._contents, Path):
             count = 0
-            for count, read in enumerate(decode_video(self._contents), 1):
+            for count, frame in enumerate(read_video(self._contents), 1):
                 _check_length(max(count, 2))
-                yield read
+                yield frame.grey
             _check_length(count)
         else:
             yield from (partial(self._read, frame) for frame in self._contents)
@@ -94,7 +104,7 @@ class Clip:
         if not is_path(source):
             frames = _listed_frames(source)
         elif (path := existing(source)).is_dir():
-            frames = list_frames(path)
+            frames = frames_of_clip(path)
         elif path.suffix.lower() in IMAGE_SUFFIXES:
             raise InputError(f"This is a single image. {_CLIP_FORMS}")
         else:
@@ -103,8 +113,19 @@ class Clip:
         return frames
 
 
+def renamed(error: SkferError, clips: list[Clip]) -> SkferError:
+    """The error of a step that was given only these clips, and so numbered them from 0."""
+    numbers = re.match(r"Sample (\d+)(?: to (\d+))?", str(error))
+    if numbers is None:
+        return type(error)(f"{clips[0].name}: {error}")
+    names = " to ".join(clips[int(number)].name for number in numbers.groups() if number)
+    return type(error)(names + str(error)[numbers.end() :])
+
+
 def as_samples(X: Any) -> Any:
     """Return `X` as something that an integer indexes by position."""
+    if {"label", "subject"} & set(getattr(X, "columns", ())):
+        raise InputError("X is a whole manifest. Pass load_manifest(path).data, or its paths only.")
     if hasattr(X, "iloc"):
         X = X.to_numpy()
     if hasattr(X, "toarray"):
@@ -131,7 +152,19 @@ def as_clips(X: Any) -> list[Clip]:
 
 
 def list_frames(folder: Path) -> list[Path]:
-    return list_files(folder, IMAGE_SUFFIXES)
+    """A folder's images in numeric order, after the one that is named as the neutral, if one is."""
+    frames = list_files(folder, IMAGE_SUFFIXES)
+    neutral = [frame for frame in frames if _NEUTRAL_NAME.search(frame.stem)]
+    return sorted(frames, key=lambda frame: frame not in neutral) if len(neutral) == 1 else frames
+
+
+def frames_of_clip(folder: Path) -> list[Path]:
+    if frames := list_frames(folder):
+        return frames
+    raise InputError(
+        f"The folder {folder} has no images directly inside. If it holds videos or folders of "
+        "frames, give each one by itself."
+    )
 
 
 def _listed_frames(source: Any) -> list[Any]:

@@ -1,6 +1,7 @@
 """Frames, from image files or arrays, as uint8."""
 
 import os
+import re
 from collections.abc import Container
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ MAX_PIXELS = 80_000_000
 IMAGE_SUFFIXES = frozenset(
     ".avif .bmp .jfif .jp2 .jpe .jpeg .jpg .pbm .pgm .png .pnm .ppm .tif .tiff .webp".split()  # noqa: SIM905
 )
+_DECIMAL = re.compile(r"(\D*)(\d+\.\d+)\D*")
 _DECODING_ERRORS = (
     OSError,
     SyntaxError,
@@ -41,6 +43,11 @@ def list_files(folder: Path, suffixes: Container[str]) -> list[Path]:
     """A folder's files of some kinds in numeric order, without hidden ones."""
     files = (file for file in folder.iterdir() if file.suffix.lower() in suffixes)
     visible = sorted(file for file in files if not file.name.startswith("."))
+    numbers = [_DECIMAL.fullmatch(file.stem) for file in visible]
+    # Times such as 0.25 and 0.5. But 1.10 beside 1.9 is a count, since no time is written so.
+    if all(number and not re.search(r"\.\d+0$", number[2]) for number in numbers):
+        times = [(number[1], float(number[2])) for number in numbers if number]
+        return [file for _, file in sorted(zip(times, visible, strict=True))]
     return natsorted(visible, key=lambda file: file.stem, alg=ns.IGNORECASE)
 
 

@@ -25,7 +25,7 @@ class RowWriter:
     def write(self, row: Mapping[str, Any]) -> None:
         cells = [_rounded(row[name]) for name in self._columns]
         if self._csv:
-            self._csv.writerow([as_text(cell) if type(cell) is str else cell for cell in cells])
+            self._csv.writerow(map(as_text, cells))
         else:
             record = json.dumps(dict(zip(self._columns, cells, strict=True)))
             self._file.write(f"{',' if self.count else ''}\n{record}")

@@ -9,8 +9,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def as_text(cell: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell
+    if not isinstance(cell, str):
+        return cell
+    text = cell.replace("\r\n", "\n").replace("\r", "\n")  # The writer would not quote a return.
+    return f"'{text}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else text
 
 
 def to_csv(table: pd.DataFrame) -> str:

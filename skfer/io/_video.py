@@ -1,6 +1,6 @@
 """Decoding video, one frame at a time."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,11 +52,6 @@ def read_video(path: StrPath) -> Iterator[VideoFrame]:
         step = 1 / float(stream.guessed_rate or _USUAL_RATE)
         for time, frame in _timed(_whole_stream(path, container, stream), step):
             yield VideoFrame(time, frame, display)
-
-
-def decode_video(path: Path) -> Iterator[Callable[[], np.ndarray]]:
-    """Yield, for each frame, a function that returns it grey. Skipped frames cost less thus."""
-    return (frame.grey for frame in read_video(path))
 
 
 def stated_duration(path: StrPath) -> float | None:

@@ -15,10 +15,14 @@ from skfer.io import as_faces
 from skfer.models._fit import fit_with_groups
 
 
+def stacked(samples: list[Any]) -> Any:
+    """Rows of features as one array. Faces and flows stay a list, which spares a copy."""
+    return np.array(samples) if np.ndim(samples[0]) == 1 else samples
+
+
 def fit_on_versions(estimator: Any, versions: Sequence[Any], y: Any, groups: Any) -> Any:
     """Fit a copy of an estimator on several versions of the same samples."""
-    samples = [sample for version in versions for sample in version]
-    X = np.array(samples) if np.ndim(samples[0]) == 1 else samples
+    X = stacked([sample for version in versions for sample in version])
     # Without subjects, a clip's versions at least count as one.
     groups = np.arange(len(y)) if groups is None else groups
     return fit_with_groups(

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_consistent_length
 
-from skfer._base import Step
+from skfer._base import GivesArrays, Step
 from skfer._labels import NEUTRAL
 from skfer._params import check_number
 from skfer.exceptions import SkferError
@@ -30,7 +30,7 @@ def measure_movement(faces: Any) -> np.ndarray:
     return describe_each(furthest, as_faces(faces, "MovementGate"))[:, 0]
 
 
-class MovementGate(Step):
+class MovementGate(GivesArrays, Step):
     """Pass faces through unchanged, and learn how little movement counts as none.
 
     Features scaled to length 1 make an expression out of noise, so a still face needs a test of its

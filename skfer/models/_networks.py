@@ -76,25 +76,24 @@ class FlowCNN(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         check_consistent_length(samples, y)
         self.classes_, targets = np.unique(y, return_inverse=True)
-        with modules.seeded(check_random_state(self.random_state).randint(2**31)):
-            self.weights_ = modules.train(
-                modules.FlowNetwork(self.size, len(self.classes_), self._hidden()),
-                samples,
-                targets,
-                epochs=self.epochs,
-                batch_size=int(self.batch_size),
-                learning_rate=self.learning_rate,
-                device=self.device,
-            )
+        seed = check_random_state(self.random_state).randint(2**31)
+        self.weights_ = modules.train(
+            *modules.seeded_network(seed, self.size, len(self.classes_), self._hidden()),
+            samples,
+            targets,
+            epochs=self.epochs,
+            batch_size=int(self.batch_size),
+            learning_rate=self.learning_rate,
+            device=self.device,
+        )
         return self
 
     def predict_log_proba(self, X: Any) -> np.ndarray:
         """The log of the softmax, which is not calibrated."""
         check_is_fitted(self)
         modules, samples = self._modules(), self._inputs(X)
-        with modules.seeded(0):
-            network = modules.FlowNetwork(self.size, len(self.classes_), self._hidden())
-            return modules.log_probabilities(network, self.weights_, samples, self.device)
+        network, _ = modules.seeded_network(0, self.size, len(self.classes_), self._hidden())
+        return modules.log_probabilities(network, self.weights_, samples, self.device)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The softmax, which is not calibrated."""

@@ -1,6 +1,6 @@
 """Predictions in which a still face is called neutral."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from skfer.exceptions import SkferError
+from skfer.io._frames import is_path
 from skfer.models._fit import best_model, fit_with_groups
 from skfer.models._gate import neutral_label, run_to_classifier, split_after_cropper, threshold_of
 
@@ -58,6 +59,8 @@ def predict_expressions(model: Any, X: Any) -> pd.DataFrame:
 
 def plain_model(model: Any) -> Any:
     """The fitted model inside a search or a `GatedClassifier`, or else the model itself."""
+    if is_path(model):
+        raise SkferError(f"Give a model, not its path: load_model({str(model)!r}) reads it.")
     model = best_model(model)
     if isinstance(model, GatedClassifier):
         check_is_fitted(model)
@@ -98,6 +101,8 @@ class GatedClassifier(ClassifierMixin, BaseEstimator):
     >>> model.predict([(first_frame, first_frame)]).tolist()
     ['neutral']
     """
+
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline

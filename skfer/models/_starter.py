@@ -48,5 +48,5 @@ def load_starter_model() -> GatedClassifier:
     linear.intercept_ = linear.intercept_ - linear.intercept_.mean()
     # The descriptors learn nothing, but scikit-learn's containers must have been fitted.
     blank = np.zeros((1, 2, pipeline["crop"].size, pipeline["crop"].size), np.uint8)
-    pipeline["features"].fit(blank, linear.classes_[:1])
+    pipeline["features"].set_output(transform="default").fit(blank, linear.classes_[:1])
     return model

@@ -13,7 +13,7 @@ import skfer
 from skfer._files import StrPath, replacing
 from skfer.exceptions import ModelFileError
 from skfer.flow import flow_methods
-from skfer.io._frames import existing
+from skfer.io._frames import existing, is_path
 from skfer.models._fit import best_model
 
 FORMAT_VERSION = 1
@@ -28,6 +28,8 @@ def save_model(model: Any, path: StrPath) -> None:
     """
     import skops.io
 
+    if not is_path(path):
+        raise ModelFileError(f"Give the model, then a path; got a {type(path).__name__} for it.")
     model = _without_folders(deepcopy(best_model(model)))
     content = {"format": FORMAT_VERSION, "skfer": skfer.__version__, "model": model}
     with replacing(path) as scratch:

@@ -1,14 +1,16 @@
 """The networks of Allaert et al., and their training loop. Importing this needs PyTorch."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 import torch
 from torch import nn
 
+from skfer._serial import ThreadSetting
+
 _lock = threading.Lock()
+# With one thread, results repeat to the last bit.
+_serial_torch = ThreadSetting(torch.get_num_threads, torch.set_num_threads, per_thread=True).serial
 
 
 class FlowNetwork(nn.Module):
@@ -35,21 +37,20 @@ class FlowNetwork(nn.Module):
         return self.head(features)
 
 
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Seed PyTorch and keep it to one thread, so that results repeat; then restore the caller's."""
+def seeded_network(
+    seed: int, size: int, classes: int, hidden: int
+) -> tuple[FlowNetwork, torch.Generator]:
+    """A new network, and the random numbers to train it with. The caller's are left as they are."""
     with _lock, torch.random.fork_rng(devices=[]):
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)
         torch.default_generator.manual_seed(seed)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(threads)
+        network = FlowNetwork(size, classes, hidden)
+        return network, torch.Generator().set_state(torch.get_rng_state())
 
 
+@_serial_torch()
 def train(
     network: FlowNetwork,
+    generator: torch.Generator,
     samples: list[np.ndarray],
     targets: np.ndarray,
     *,
@@ -63,7 +64,7 @@ def train(
     optimizer = torch.optim.Adam(network.parameters(), learning_rate)
     labels = torch.as_tensor(targets, device=device)
     for _ in range(epochs):
-        for batch in torch.randperm(len(samples)).split(batch_size):
+        for batch in torch.randperm(len(samples), generator=generator).split(batch_size):
             logits = network([torch.as_tensor(samples[index], device=device) for index in batch])
             optimizer.zero_grad()
             nn.functional.cross_entropy(logits, labels[batch]).backward()
@@ -71,6 +72,7 @@ def train(
     return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
 
 
+@_serial_torch()
 def log_probabilities(
     network: FlowNetwork, weights: dict[str, np.ndarray], samples: list[np.ndarray], device: str
 ) -> np.ndarray:

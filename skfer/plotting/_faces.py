@@ -7,9 +7,8 @@ from matplotlib.figure import Figure
 from sklearn.utils.validation import check_is_fitted
 
 from skfer.faces import FaceCropper
-from skfer.faces._crop import locate
+from skfer.faces._crop import locate, open_clip
 from skfer.faces._detectors import resolve_detector
-from skfer.faces._geometry import Pyramid
 from skfer.features import FlowTemplateCorrelator
 from skfer.flow import estimate_flow
 from skfer.io import Clip, as_faces, as_flows
@@ -20,12 +19,13 @@ from skfer.plotting._panels import panels, show_grey
 def plot_face_crop(clip: Any, cropper: FaceCropper | None = None) -> Figure:
     """Draw a clip's first frame with the face's box, beside the first and last crops."""
     cropper = cropper or FaceCropper()
-    faces, frame = cropper.transform([clip])[0], next(Clip(clip).frames())
+    faces, detector = cropper.transform([clip])[0], resolve_detector(cropper.detector)
+    first, _ = open_clip(Clip(clip), detector)
     figure, axes = panels(["First frame", "Neutral", "Apex"])
-    for ax, image in zip(axes, (frame, faces[0], faces[-1]), strict=True):
+    for ax, image in zip(axes, (first.frame, faces[0], faces[-1]), strict=True):
         show_grey(ax, image)
-    detector, landmark_box = resolve_detector(cropper.detector), cropper.detector == "landmarks"
-    pose, framing = locate(Clip(clip), Pyramid(frame), detector, cropper.align, landmark_box)
+    landmark_box = cropper.detector == "landmarks"
+    pose, framing = locate(Clip(clip), first, detector, cropper.align, landmark_box)
     box = pose if framing is None else pose @ framing
     axes[0].plot(*box[:2] @ [[0, 1, 1, 0, 0], [0, 0, 1, 1, 0], [1] * 5], color="gold")
     return figure

@@ -9,7 +9,7 @@ import numpy as np
 
 from skfer._params import check_number
 from skfer.exceptions import InputError
-from skfer.io._clips import list_frames
+from skfer.io._clips import frames_of_clip
 from skfer.io._frames import IMAGE_SUFFIXES, FrameReader, existing, is_path
 from skfer.io._video import read_video
 
@@ -26,7 +26,7 @@ def timed_frames(
     if is_path(source):
         path = existing(source)
         if path.is_dir():
-            source = list_frames(path)
+            source = frames_of_clip(path)
         elif path.suffix.lower() in IMAGE_SUFFIXES:
             raise InputError(f"{path} is a single image. {_FORMS}")
         else:

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics.pairwise import linear_kernel
 from sklearn.pipeline import make_pipeline
@@ -268,3 +268,45 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(hard, tmp_path):
 def test_a_bad_setting_is_refused_before_any_clip_is_read(bad):
     with pytest.raises(SkferError, match="got"):
         compare("missing.csv", **bad)
+
+
+def test_labels_are_matched_in_any_case_and_a_misspelt_one_is_named(clips):
+    result = compare(clips, labels=["Happiness", "SADNESS"], **QUICK)
+    assert result.outcomes[0].evaluation.classes.tolist() == ["happiness", "sadness"]
+    with pytest.raises(InputError, match="No clip is labelled 'happy'"):
+        compare(clips, labels=["happy", "sadness", "surprise"], **QUICK)
+
+
+class LearnedPixels(TransformerMixin, BaseEstimator):
+    takes_faces = True
+
+    def fit(self, X, y=None):
+        self.mean_ = np.mean(X)
+        return self
+
+    def transform(self, X):
+        return (np.array(X)[:, -1, ::16, ::16].reshape(len(X), -1) - self.mean_) / 255
+
+
+def test_faces_for_a_learned_descriptor_stay_off_the_disk(clips, tmp_path):
+    compare(clips, descriptors={"own": LearnedPixels()}, n_splits=2, progress_folder=tmp_path)
+    sizes = [file.stat().st_size for file in tmp_path.rglob("*.npy")]
+    assert 0 < max(sizes) < 128 * 128
+
+
+def test_a_warm_cache_is_not_timed_as_the_method(clips, tmp_path):
+    for _ in range(2):
+        CountedFlow.calls = 0
+        result = compare(clips, cache=tmp_path, **QUICK | {"flows": {"own": CountedFlow()}})
+    assert CountedFlow.calls == 8  # One job's clips are computed again, for their time.
+    assert result.scores["ms_per_clip"].notna().all()
+
+
+def test_a_failing_flow_names_its_clip(manifest):
+    class FailsOnce(CountedFlow):
+        def estimate(self, first, second):
+            return super().estimate(first, second) * (np.nan if type(self).calls == 11 else 1)
+
+    FailsOnce.calls = 0
+    with pytest.raises(SkferError, match=r"^Sample 10 \(.*10b\.png\): .* NaN"):
+        compare(manifest, **QUICK | {"flows": {"own": FailsOnce()}})

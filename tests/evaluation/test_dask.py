@@ -1,7 +1,9 @@
 """A real cluster of worker processes on loopback, with a plugin flow that kills one of them."""
 
 import importlib
+import threading
 
+import dask
 import joblib
 import numpy as np
 import pandas as pd
@@ -12,22 +14,27 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import skfer
+from skfer._samples import map_samples
 from skfer.cli import main
 from skfer.datasets import load_manifest
+from skfer.exceptions import SkferError
 from skfer.flow import installed_plugins
 
 # Dask reports the sockets and tasks of a killed worker whenever it next collects them.
 pytestmark = pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 
 PLUGIN = """
-import os, pathlib, signal, skfer, sklearn.base
+import multiprocessing, os, pathlib, signal, skfer, sklearn.base
 
 class Fatal(sklearn.base.BaseEstimator):
     def estimate(self, first, second):
         here = pathlib.Path(__file__).parent
         with (here / "pids").open("a") as log:
             log.write(f"{os.getpid()}\\n")
-        if len((here / "pids").read_text().split()) >= 12:
+        is_worker = multiprocessing.parent_process() is not None
+        if is_worker and (here / "always").exists():
+            os.kill(os.getpid(), signal.SIGKILL)
+        if is_worker and len((here / "pids").read_text().split()) >= 12:
             try:
                 (here / "armed").unlink()
                 os.kill(os.getpid(), signal.SIGKILL)
@@ -64,13 +71,19 @@ def cluster(site):
         "dashboard_address": "127.0.0.1:0",
         "local_directory": str(site / "dask"),
     }
-    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster:
+    # By default, a worker that is slow to restart is given up after 15 seconds.
+    patience = {"deploy.lost-worker-timeout": "1h", "scheduler.allowed-failures": 1}
+    with (
+        dask.config.set({f"distributed.{name}": value for name, value in patience.items()}),
+        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster,
+    ):
         yield cluster
 
 
 @pytest.fixture
-def arm(site):
+def arm(site, cluster):
     def start():
+        cluster.wait_for_workers(2, timeout=300)  # With one, joblib would work in this process.
         (site / "pids").write_text("")
         (site / "armed").touch()
 
@@ -111,3 +124,29 @@ def test_a_search_outlives_a_worker_and_equals_the_serial_one(cluster, arm, mani
     arm()
     with Client(cluster), joblib.parallel_config("dask"):
         np.testing.assert_array_equal(scores(), serial)
+
+
+def test_a_worker_starts_no_threads_of_its_own(cluster):
+    def threads_used():
+        names = set()
+
+        def compute(indices):
+            names.add(threading.current_thread().name)
+            return [np.zeros(1) for _ in indices]
+
+        map_samples("", compute, 20, n_jobs=2)
+        return names == {threading.current_thread().name}
+
+    cluster.wait_for_workers(2, timeout=300)
+    with Client(cluster), joblib.parallel_config("dask"):
+        assert joblib.Parallel()(joblib.delayed(threads_used)() for _ in range(2)) == [True, True]
+
+
+def test_a_job_that_kills_every_worker_is_named(cluster, site, manifest):
+    (site / "always").touch()
+    expected = pytest.raises(SkferError, match=r"clips from Sample \d+ .* killed every worker")
+    try:
+        with Client(cluster), joblib.parallel_config("dask"), expected:
+            skfer.evaluation.compare(manifest, flows=["fatal"], descriptors=["hof"], n_splits=1)
+    finally:
+        (site / "always").unlink()

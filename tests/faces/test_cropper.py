@@ -264,3 +264,18 @@ def test_a_bad_parameter_is_named(bad):
     ((name, value),) = bad.items()
     with pytest.raises(SkferError, match=f"^{name} must .* got {value!r}"):
         FaceCropper(**bad).fit(None)
+
+
+@pytest.mark.parametrize("fade", [[0], [0, 0, 0.2, 0.4, 0.6, 0.8]])
+def test_a_video_may_open_on_black(tmp_path, save_video, fade):
+    clip = make_expressions(1, labels=["surprise"], n_frames=6).data[0]
+    frames = [*(np.uint8(clip[0] * level) for level in fade), clip[0], *clip]
+    faces = FaceCropper(size=96).transform([save_video(tmp_path / "clip.mp4", frames)])[0]
+    assert np.abs(faces.astype(int) - crop(*clip)).mean() < 4
+
+
+def test_an_error_names_both_files_of_a_pair(tmp_path, pair):
+    cv2.imwrite(str(tmp_path / "blank.png"), np.zeros_like(pair[0]))
+    cv2.imwrite(str(tmp_path / "smile.png"), pair[1])
+    with pytest.raises(NoFaceError, match=r"blank\.png to .*smile\.png\): No face .* first frame"):
+        crop(tmp_path / "blank.png", tmp_path / "smile.png")

@@ -79,3 +79,25 @@ def test_flo_files_agree_with_opencv(tmp_path):
     cv2.writeOpticalFlow(str(tmp_path / "theirs.flo"), flow)
     np.testing.assert_array_equal(cv2.readOpticalFlow(str(tmp_path / "ours.flo")), flow)
     np.testing.assert_array_equal(read_flow(tmp_path / "theirs.flo"), flow)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "neutral apex",
+        "S1_Before S1_after",
+        "t0.0 t0.25 t0.5 t0.75 t1.0 t10.5",
+        "1.1 1.2 1.9 1.10 1.11",
+        "neutral_2 neutral_10",
+    ],
+)
+def test_frames_come_in_the_order_that_their_names_mean(tmp_path, names):
+    for level, name in enumerate(names.split()):
+        Image.new("L", (4, 4), level).save(tmp_path / f"{name}.png")
+    assert [frame[0, 0] for frame in Clip(tmp_path).frames()] == list(range(len(names.split())))
+
+
+def test_a_folder_of_videos_is_not_called_empty(tmp_path):
+    (tmp_path / "clip.mp4").touch()
+    with pytest.raises(InputError, match="If it holds videos"):
+        list(Clip(tmp_path).frames())

@@ -6,7 +6,7 @@ from sklearn.svm import LinearSVC
 
 from skfer import MovementGate, make_expression_pipeline, predict_expressions
 from skfer.exceptions import SkferError
-from skfer.models import GatedClassifier, measure_movement
+from skfer.models import GatedClassifier, fit_with_groups, measure_movement
 from skfer.models._gate import LEAST_MOVEMENT
 
 
@@ -61,3 +61,10 @@ def test_mistakes_are_explained(clips):
     for model in (make_expression_pipeline(), GatedClassifier(make_expression_pipeline())):
         with pytest.raises(NotFittedError):
             predict_expressions(model, clips.data)
+
+
+def test_the_wrapper_passes_on_the_subjects(clips):
+    X, y, groups = clips.data * 2, [*clips.target] * 2, [*clips.groups] * 2
+    plain = fit_with_groups(make_expression_pipeline("flowcorr"), X, y, groups)
+    gated = fit_with_groups(GatedClassifier(make_expression_pipeline("flowcorr")), X, y, groups)
+    np.testing.assert_allclose(gated.pipeline_.decision_function(X), plain.decision_function(X))

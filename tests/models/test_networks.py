@@ -1,12 +1,14 @@
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
+import skfer
 from skfer import FlowCNN, FlowRNN, load_model, save_model
 from skfer.datasets import make_expressions
 from skfer.evaluation import compare
@@ -82,3 +84,16 @@ def test_paper_b_runs_the_networks_and_their_augmentation(torch):
         ("rnn", "10"),
     }
     assert result.augmentation["extra_flows"].tolist() == ["none", "farneback", "dis"]
+
+
+def test_networks_that_train_side_by_side_give_the_same_weights(flows, clips):
+    torch = pytest.importorskip("torch", reason="the torch extra is not installed")
+
+    def scores(seed):
+        model = skfer.FlowCNN(epochs=2, random_state=seed).fit(flows, clips.target)
+        return model.predict_proba(flows)
+
+    threads, alone = torch.get_num_threads(), [scores(seed) for seed in range(4)]
+    with ThreadPoolExecutor(2) as pool:
+        np.testing.assert_array_equal(list(pool.map(scores, range(4))), alone)
+    assert torch.get_num_threads() == threads

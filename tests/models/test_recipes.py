@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.datasets import make_blobs
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.multiclass import OneVsOneClassifier
@@ -7,12 +8,15 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.svm import LinearSVC
 
 from skfer import (
+    HOF,
     DynHOG,
     FaceCropper,
     FlowTemplateCorrelator,
     LinearOneVsOne,
     OpticalFlow,
+    load_starter_model,
     make_expression_pipeline,
+    predict_expressions,
 )
 from skfer.datasets import make_expressions
 
@@ -90,3 +94,22 @@ def test_linear_one_vs_one_answers_as_scikit_learn_does(classes):
     ours, theirs = (kind(LinearSVC()).fit(X, y) for kind in (LinearOneVsOne, OneVsOneClassifier))
     np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X))
     np.testing.assert_array_equal(ours.predict(X), theirs.predict(X))
+
+
+@pytest.mark.parametrize("recipe", ["fusion", "flowcorr", "dynhog"])
+def test_a_whole_recipe_can_be_asked_for_dataframes(clips, recipe):
+    plain = make_expression_pipeline(recipe).fit(clips.data, clips.target)
+    model = make_expression_pipeline(recipe).set_output(transform="pandas")
+    table = model.fit(clips.data, clips.target)[:-1].transform(clips.data)
+    assert table.columns.tolist() == plain[:-1].get_feature_names_out().tolist()
+    np.testing.assert_allclose(table, plain[:-1].transform(clips.data), atol=1e-5)
+    assert predict_expressions(model, clips.data)["label"].tolist() == clips.target.tolist()
+
+
+def test_the_starter_model_ignores_the_global_output_setting(clips):
+    with config_context(transform_output="pandas"):
+        assert load_starter_model().predict(clips.data[:1]).tolist() == ["happiness"]
+
+
+def test_common_spellings_of_the_standard_labels_are_folded(flows):
+    assert HOF(fold="auto").fit(flows[:3], ["Happy", "sad", "angry"]).fold_

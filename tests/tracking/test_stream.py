@@ -147,7 +147,7 @@ FRAME = np.zeros((40, 40), np.uint8)
         ([FRAME], {"fps": 0}, SkferError, "fps must be"),
         ([FRAME], {"warmup": -1}, SkferError, "warmup must be"),
         ([FRAME], {"neutral": FRAME}, NoFaceError, "neutral photograph"),
-        ([FRAME], {"model": "model.skops"}, SkferError, "must be a Pipeline"),
+        ([FRAME], {"model": "model.skops"}, SkferError, "load_model"),
         ([FRAME], {"model": skfer.make_expression_pipeline()}, SkferError, "must be fitted"),
     ],
 )

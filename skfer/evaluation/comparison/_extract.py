@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +12,14 @@ from sklearn.pipeline import FeatureUnion
 from skfer._base import StatelessStep
 from skfer._fingerprint import digest
 from skfer._samples import announce, report_progress
-from skfer.evaluation.comparison._store import Store, identity, run_jobs
+from skfer.evaluation.comparison._jobs import Job, run_jobs
+from skfer.evaluation.comparison._store import Store, identity
 from skfer.exceptions import NoFaceError, SkferError
 from skfer.faces import FaceCropper
 from skfer.features import FlowResizer
 from skfer.flow import OpticalFlow
 from skfer.io import Clip
+from skfer.io._clips import renamed
 
 _CLIPS_A_JOB = 8
 
@@ -27,6 +30,10 @@ class Product(NamedTuple):
     flow: Any
     flow_size: int | None
     steps: tuple[Any, ...]
+
+    @property
+    def is_faces(self) -> bool:
+        return self.flow is None and not self.steps
 
 
 def is_stateless(step: Any) -> bool:
@@ -68,7 +75,7 @@ class Extraction:
 
     def run(self, task: str, n_jobs: int | None, skip_no_face: bool) -> np.ndarray:
         """Compute what the store lacks, and return whether each clip has a face."""
-        jobs = []
+        wanted = []
         for key, clips in zip(self._keys, self._chunks, strict=True):
             missing = {
                 name: product
@@ -76,12 +83,20 @@ class Extraction:
                 if not all(digest(key, name, part) in self._store for part in ("values", "facts"))
             }
             if missing or key not in self._store or not (skip_no_face or self._store[key].all()):
-                jobs.append((key, clips, self._labels, self._cropper, missing, skip_no_face))
-        left = sum(len(job[1]) for job in jobs)
-        total = sum(map(len, self._chunks))
-        for key, arrays in run_jobs(_extract, jobs, n_jobs):
+                wanted.append((key, clips, missing))
+        left, total = sum(len(clips) for _, clips, _ in wanted), sum(map(len, self._chunks))
+        faces = {
+            digest(key, name, "values")
+            for key, _, missing in wanted
+            for name, product in missing.items()
+            if product.is_faces
+        }
+        for key, arrays in run_jobs((self._job(*one, skip_no_face) for one in wanted), n_jobs):
             for name, array in arrays.items():
-                self._store[name] = array
+                if name in faces:  # Nobody asked for faces on the disk.
+                    self._store.hold(name, array)
+                else:
+                    self._store[name] = array
             left -= len(arrays[key])
             announce(task, total - left, total)
         return np.concatenate([self._store[key] for key in self._keys])
@@ -97,6 +112,15 @@ class Extraction:
     def seconds(self, name: str) -> float:
         """Time a clip, from file to product. The median leaves out the first job's compiling."""
         return float(np.nanmedian([self._facts(key, name)[0] for key in self._keys]))
+
+    def _job(
+        self, key: str, clips: list[Clip], products: dict[str, Product], skip_no_face: bool
+    ) -> Job:
+        cropper = self._cropper
+        if key == self._keys[len(self._keys) // 2]:  # Reading a cache is not the method's time.
+            cropper = clone(cropper).set_params(cache=None)
+        call = partial(_extract, key, clips, self._labels, cropper, products, skip_no_face)
+        return _span(clips), call
 
     def _facts(self, key: str, name: str) -> np.ndarray:
         return self._store[digest(key, name, "facts")]
@@ -129,12 +153,18 @@ def _extract(
                     flows, flow_seconds = flows_of[id(product.flow)]
                 if faces:
                     samples, own_seconds = _timed(_describe, product, faces, flows, labels)
+                if faces and cropper.cache is None:
                     seconds = crop_seconds / len(clips) + (flow_seconds + own_seconds) / len(faces)
                 arrays[digest(key, name, "values")] = np.concatenate(samples or [np.empty(0)])
                 arrays[digest(key, name, "facts")] = np.array([seconds, *map(len, samples)])
         except SkferError as error:
-            raise type(error)(f"Counting from sample {clips[0].index}: {error}") from error
+            kept = [clip for clip, has_face in zip(clips, arrays[key], strict=True) if has_face]
+            raise renamed(error, kept) from error
     return key, arrays
+
+
+def _span(clips: list[Clip]) -> str:
+    return f"The job of {len(clips)} clips from {clips[0].name}"
 
 
 def _faces(cropper: FaceCropper, clip: Clip, skip_no_face: bool) -> np.ndarray | None:

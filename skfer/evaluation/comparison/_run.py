@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +22,15 @@ from skfer.evaluation._evaluate import are_independent, prediction_table, take
 from skfer.evaluation._scores import Evaluation
 from skfer.evaluation._splits import Split
 from skfer.evaluation.comparison._extract import Extraction, Product, is_stateless
+from skfer.evaluation.comparison._jobs import Job, run_jobs
 from skfer.evaluation.comparison._results import Comparison, Outcome
-from skfer.evaluation.comparison._store import Store, identity, run_jobs
+from skfer.evaluation.comparison._store import Store, identity
 from skfer.evaluation.comparison._study import NONE, Method, Parts, Study, make_study
 from skfer.evaluation.comparison._trials import Trial, cropper_for, make_trials, named_datasets
 from skfer.exceptions import InputError
 from skfer.features import FlowTemplateCorrelator
 from skfer.io import as_clips
-from skfer.models._augment import fit_on_versions
+from skfer.models._augment import fit_on_versions, stacked
 
 _TEMPLATE_SIZE = 32
 
@@ -144,7 +146,7 @@ class _Run:
             if all((source, method.frames) in self._extractions for source in trial.sources)
         ]
         missing = {key: (trial, method) for trial, method, key in cases if key not in self._store}
-        for done, (key, array) in enumerate(run_jobs(_test, self._jobs(missing), self._n_jobs), 1):
+        for done, (key, array) in enumerate(run_jobs(self._jobs(missing), self._n_jobs), 1):
             self._store[key] = array
             announce("Training and testing", len(cases) - len(missing) + done, len(cases))
         return [self._outcome(trial, method, self._store[key]) for trial, method, key in cases]
@@ -165,8 +167,7 @@ class _Run:
                 size = getattr(parts.classifiers[method.classifier], "size", size)
             stateless = steps if all(map(is_stateless, steps)) else ()
             for flow in method.training_flows():
-                key = flow, method.descriptor if method.descriptor != NONE else method.classifier
-                products[key] = Product(parts.flows.get(flow), size, stateless)
+                products[flow, method.product] = Product(parts.flows.get(flow), size, stateless)
         flow = next(iter(parts.flows))
         if any(key[0] == flow for key in products) and frames == next(iter(parts.frames)):
             products[flow, ""] = Product(parts.flows[flow], _TEMPLATE_SIZE, ())
@@ -175,11 +176,10 @@ class _Run:
     def _sources(
         self, trial: Trial, method: Method, flow: str
     ) -> Iterator[tuple[Extraction, np.ndarray, str]]:
-        product = method.descriptor if method.descriptor != NONE else method.classifier
         for source in trial.sources:
             yield (
                 *self._extractions[source, method.frames],
-                self._names[source, method.frames, flow, product],
+                self._names[source, method.frames, flow, method.product],
             )
 
     def _values(self, trial: Trial, method: Method, flow: str) -> list[np.ndarray]:
@@ -207,12 +207,13 @@ class _Run:
         sides = (side for split in trial.splits for side in split)
         return digest(identity(self._model(method)), inputs, trial.y.tolist(), subjects, *sides)
 
-    def _jobs(self, missing: dict[str, tuple[Trial, Method]]) -> Iterator[tuple]:
+    def _jobs(self, missing: dict[str, tuple[Trial, Method]]) -> Iterator[Job]:
         for key, (trial, method) in missing.items():
             flows = method.training_flows()
             loaded = {flow: self._values(trial, method, flow) for flow in set(flows)}
             versions = [loaded[flow] for flow in flows]
-            yield key, self._model(method), versions, trial.y, trial.groups, trial.splits
+            model, name = self._model(method), f"Testing {' + '.join(method[1:4])} on {trial.name}"
+            yield name, partial(_test, key, model, versions, trial.y, trial.groups, trial.splits)
 
     def _outcome(self, trial: Trial, method: Method, array: np.ndarray) -> Outcome:
         classes = np.unique(trial.y)
@@ -246,7 +247,7 @@ def _test(
         training = [take(version, train) for version in versions]
         fitted = fit_on_versions(model, training, y[train], take(groups, train))
         X, start = take(versions[0], test), time.perf_counter()
-        table = prediction_table(fitted, np.array(X) if X[0].ndim == 1 else X, y[test], 0, test)
+        table = prediction_table(fitted, stacked(X), y[test], 0, test)
         seconds = np.full(len(test), (time.perf_counter() - start) / len(test))
         scores = table.reindex(columns=[f"score_{name}" for name in classes])
         rows.append(

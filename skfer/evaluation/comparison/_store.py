@@ -1,12 +1,9 @@
 """Where a comparison keeps finished work, so that memory stays flat and a killed run can resume."""
 
 import uuid
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 
 from skfer._cache import FolderCache
@@ -19,12 +16,17 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._cache = folder, FolderCache(folder)
+        self._held: dict[str, np.ndarray] = {}
+
+    def hold(self, key: str, array: np.ndarray) -> None:
+        """Keep an array in memory only."""
+        self._held[key] = array
 
     def __contains__(self, key: str) -> bool:
-        return self._cache.get(key) is not None
+        return key in self._held or self._cache.get(key) is not None
 
     def __getitem__(self, key: str) -> np.ndarray:
-        array = self._cache.get(key)
+        array = self._held[key] if key in self._held else self._cache.get(key)
         if array is None:
             raise SkferError(f"Work kept in {self._folder} was lost. Run again to compute it anew.")
         return array
@@ -36,14 +38,3 @@ class Store:
 def identity(*settings: Any) -> str:
     """A key for these settings. Those that cannot be identified get one that never comes again."""
     return computation_digest(*settings) or uuid.uuid4().hex
-
-
-def run_jobs(
-    function: Callable[..., Any], jobs: Iterable[tuple], n_jobs: int | None
-) -> Iterator[Any]:
-    """Yield results as they finish: from threads, or from whatever joblib backend is active."""
-    # Dask would scatter large arguments, and scattered data dies with its worker. Bound to the
-    # function they stay with the scheduler, which can hand the job to another.
-    tasks = (joblib.delayed(partial(function, *arguments))() for arguments in jobs)
-    options = {"prefer": "threads", "return_as": "generator_unordered", "batch_size": 1}
-    return joblib.Parallel(n_jobs, pre_dispatch="n_jobs+1", **options)(tasks)

@@ -13,6 +13,7 @@ from skfer._labels import BASIC_EXPRESSIONS
 from skfer._params import check_choice
 from skfer.evaluation._splits import PROTOCOLS
 from skfer.evaluation.comparison._catalog import CLASSIFIERS, DESCRIPTORS
+from skfer.evaluation.comparison._extract import is_stateless
 from skfer.exceptions import SkferError
 from skfer.faces import FaceCropper
 from skfer.features import DynHOG, FlowTemplateCorrelator, StaticHOG
@@ -44,6 +45,11 @@ class Method(NamedTuple):
     descriptor: str
     classifier: str
     extra_flows: str = NONE
+
+    @property
+    def product(self) -> str:
+        """The name of whatever takes its flows."""
+        return self.classifier if self.descriptor == NONE else self.descriptor
 
     def training_flows(self) -> list[str]:
         return [self.flow, *([] if self.extra_flows == NONE else self.extra_flows.split("+"))]
@@ -113,6 +119,14 @@ class Parts:
         self.classifiers = _named(
             "classifiers", study.classifiers, _from("A classifier", CLASSIFIERS)
         )
+        for name in self.descriptors:
+            steps = self.steps(name)
+            kinds = {getattr(step, "takes_faces", False) for step in steps}
+            if len(kinds) > 1 and not all(map(is_stateless, steps)):
+                raise SkferError(
+                    f"The descriptor {name!r} joins steps of faces and of flows, and one of them "
+                    "learns. Compare them apart, or give `evaluate` a pipeline that joins them."
+                )
         frames = [study.frames] if isinstance(study.frames, str | int) else study.frames
         self.frames = {str(choice): choice for choice in frames}
         for choice in frames:

@@ -1,7 +1,7 @@
 """Preparing datasets for a comparison, and splitting them."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils import Bunch
 
+from skfer._labels import BASIC_EXPRESSIONS
 from skfer._params import check_choice
 from skfer.datasets import load_dataset, select
 from skfer.datasets._bunch import clip_names
@@ -42,6 +43,7 @@ def named_datasets(datasets: Any, study: Study) -> dict[str, Bunch]:
         datasets.items() if isinstance(datasets, Mapping) else ((None, item) for item in datasets)
     )
     named: dict[str, Bunch] = {}
+    seen: set[str] = set()
     for given_name, dataset in items:
         if is_path(dataset):
             dataset = load_dataset(dataset, landmarks=study.as_published)
@@ -49,10 +51,17 @@ def named_datasets(datasets: Any, study: Study) -> dict[str, Bunch]:
         while name in named:
             name = f"{stem} ({len(named) + 1})" if name == stem else f"{name}'"
         named[name] = _restricted(dataset, study)
+        seen.update(_folded(np.unique(dataset.target)))
         if not len(named[name].data):
             raise InputError(f"{name} has no clip with one of the labels {study.labels}.")
     if not named:
         raise InputError("Give at least one dataset.")
+    # A paper's own list may have classes that a dataset lacks.
+    asked = () if study.labels is None or study.labels is BASIC_EXPRESSIONS else study.labels
+    if unknown := sorted(set(_folded(asked)) - seen):
+        raise InputError(
+            f"No clip is labelled {unknown[0]!r}. The labels are {', '.join(sorted(seen))}."
+        )
     return named
 
 
@@ -81,9 +90,13 @@ def make_trials(
     return [_across(datasets, train_on, name, same_people) for name in datasets if name != train_on]
 
 
+def _folded(labels: Iterable[Any]) -> list[str]:
+    return [str(label).casefold() for label in labels]
+
+
 def _restricted(dataset: Bunch, study: Study) -> Bunch:
     everything = np.ones(len(dataset.data), bool)
-    wanted = np.isin(dataset.target, study.labels) if study.labels else everything
+    wanted = np.isin(_folded(dataset.target), _folded(study.labels)) if study.labels else everything
     dataset = select(dataset, wanted, "its label is not in the study")
     if study.min_frames > 2 and len(dataset.data):
         long_enough = [
