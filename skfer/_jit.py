@@ -7,6 +7,7 @@ from typing import Any
 
 import numba
 import xxhash
+from numba.extending import is_jitted
 
 _OPTIONS: dict[str, Any] = {"fastmath": True, "nogil": True, "error_model": "numpy"}
 
@@ -14,7 +15,9 @@ _OPTIONS: dict[str, Any] = {"fastmath": True, "nogil": True, "error_model": "num
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile to serial machine code that releases the GIL, so that threads can share samples."""
     # Numba's cache notices edits to a kernel's own file, but not to the helpers that it calls.
-    function.__qualname__ += "_" + _kernel_digest(Path(function.__code__.co_filename).parent)
+    helpers = [one.py_func for one in function.__globals__.values() if is_jitted(one)]
+    folders = {Path(one.__code__.co_filename).parent for one in (function, *helpers)}
+    function.__qualname__ += "_" + "".join(map(_kernel_digest, sorted(folders)))
     try:
         return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # No writable cache folder: compile again in each process.

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from skfer.faces._light import Lighting
-from skfer.faces._regions import EYES, FACE, SIZE, oval
+from skfer.faces._regions import EYES, FACE, SIZE, correlation, oval
 from skfer.flow import Brox
 from skfer.flow._pyramid import staged_solver
 
@@ -31,8 +31,7 @@ class MovementMeter:
     def skin_and_eyes(self, crop: np.ndarray) -> tuple[float, list[float]]:
         """The movement without the eyes, and one minus each eye's correlation with its neutral."""
         later, neutral = self._lighting.apply(crop), self._lighting.neutral
-        pairs = ((later[eye][None], neutral[eye][None]) for eye in EYES)
-        eyes = [1 - cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED).item() for pair in pairs]
+        eyes = [1 - correlation(later[eye], neutral[eye]) for eye in EYES]
         return self._movement(self._lighting.with_neutral_eyes(later)), eyes
 
     def _movement(self, later: np.ndarray) -> float:

@@ -1,5 +1,7 @@
 """The parts of a small aligned crop, as masks. Lengths are in face widths."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -16,3 +18,9 @@ def oval(x: float, y: float, half_width: float, half_height: float) -> np.ndarra
 FACE = oval(0.5, 0.54, 0.38, 0.46)
 EYES = [oval(pupil.real, pupil.imag, 0.11, 0.055) for pupil in CROP_PUPILS]
 EYE_COVER = np.minimum(1.5 * cv2.blur(np.float32(1) * (EYES[0] | EYES[1]), (3, 3)), 1)
+
+
+def correlation(first: np.ndarray, second: np.ndarray) -> float:
+    """Between two sets of pixels; 0 if either is flat."""
+    first, second = ((pixels - pixels.mean()).ravel() for pixels in (first, second))
+    return float(first @ second) / math.sqrt(float(first @ first) * float(second @ second) + 1e-12)

@@ -19,6 +19,7 @@ from skfer.io._video_endings import is_cut_short
 # Seconds by which a whole file's packets may end before its header says they do.
 _DURATION_SLACK = 0.25
 _USUAL_RATE = 25
+_REORDERED = 4  # Frames.
 _LONGEST_STEP_BACK = 0.5  # Seconds. Beyond this the clock was reset, as where files were joined.
 
 _PLANAR_8_BIT = frozenset(f"yuv{j}{chroma}p" for j in ("", "j") for chroma in (420, 422, 444))
@@ -137,8 +138,10 @@ def _stamps_in_order(
                 yield frame, None
                 continue
             waiting, stamps = [*waiting, frame], sorted([*stamps, stamp])
-            if len(waiting) > 4:
-                yield waiting.pop(0), stamps.pop(0)
+            # Small frames are decoded in bursts, which keeps each side's code in the cache.
+            if len(waiting) >= _REORDERED + (6 if frame.width * frame.height < 1e6 else 1):
+                while len(waiting) > _REORDERED:
+                    yield waiting.pop(0), stamps.pop(0)
     except (InputError, av.FFmpegError):
         yield from zip(waiting, stamps, strict=True)
         raise

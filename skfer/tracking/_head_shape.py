@@ -37,6 +37,17 @@ RIGID_FLOWS = _rigid_flows()
 STRETCH, TURN = slice(2, 6, 3), slice(-2, None)
 
 
+def _smile_flows() -> np.ndarray:
+    left, right = (bell(x, 0.7, 0.1, 0.11) for x in (0.17, -0.17))
+    flows = [(left - right, 0 * left), (0 * left, left + right)]
+    return np.moveaxis(np.array(flows, np.float32), 1, -1)
+
+
+# Cheeks and mouth corners, outward and downward. A smile moves half the face alike, and would pass
+# for a nod if it were not fitted too.
+SMILE_FLOWS = _smile_flows()
+
+
 def turn_terms(yaw: Any, pitch: Any) -> np.ndarray:
     """Yaw, pitch and their products, along the last axis."""
     yaw, pitch = yaw / _TYPICAL_TURN, pitch / _TYPICAL_TURN
@@ -82,9 +93,5 @@ def fit_own_shape(terms: np.ndarray, skins: np.ndarray) -> OwnShape:
 def turned_back(crop: np.ndarray, head: np.ndarray) -> np.ndarray:
     """A square crop of any size with the head's motion undone."""
     flow = cv2.resize(np.tensordot(head * len(crop), RIGID_FLOWS, 1), crop.shape)
-    return undo_flow(crop, flow, cv2.INTER_CUBIC)
-
-
-def undo_flow(image: np.ndarray, flow: np.ndarray, interpolation: int) -> np.ndarray:
-    relative = interpolation | cv2.WARP_RELATIVE_MAP
-    return cv2.remap(image, flow, None, relative, None, cv2.BORDER_REPLICATE)
+    relative = cv2.INTER_CUBIC | cv2.WARP_RELATIVE_MAP
+    return cv2.remap(crop, flow, None, relative, None, cv2.BORDER_REPLICATE)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy import float32
 
 from skfer._jit import helper, kernel
+from skfer.faces._kernels import sample_points
 
 _SOFTNESS = 0.001  # Face widths. Smaller misses count by their squares.
 
@@ -16,8 +17,8 @@ def _dot(first: np.ndarray, second: np.ndarray) -> float32:
     return total
 
 
-@kernel
-def fit_fields(
+@helper
+def _fit_fields(
     fields: np.ndarray, products: np.ndarray, flow: np.ndarray, trust: np.ndarray
 ) -> np.ndarray:
     """The weights of the `fields` whose sum is nearest to `flow`; both hold u, v, u, v and so on.
@@ -62,15 +63,46 @@ def fit_fields(
 
 
 @kernel
-def correlate_zones(first: np.ndarray, second: np.ndarray, zones: np.ndarray) -> np.ndarray:
-    """Correlate two flattened zero-mean images under each of some masks."""
-    correlations = np.empty(len(zones))
-    for zone in range(len(zones)):
-        dot = first_energy = second_energy = float32(0)
-        for i in range(len(first)):
-            a, b = first[i] * zones[zone, i], second[i] * zones[zone, i]
-            dot += a * b
-            first_energy += a * a
-            second_energy += b * b
-        correlations[zone] = dot / np.sqrt(np.float64(first_energy) * second_energy + 1e-6)
+def fit_head_motion(
+    flow: np.ndarray,
+    points: np.ndarray,
+    fields: np.ndarray,
+    products: np.ndarray,
+    trust: np.ndarray,
+    rigid: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weights of the first `rigid` fields in a square flow, and what those leave of it.
+
+    `points` are flat indices of pixels. Lengths are in sides of the square.
+    """
+    vectors, skin = flow.reshape(-1, 2), np.empty(2 * len(points), float32)
+    for k in range(len(points)):
+        for axis in range(2):
+            skin[2 * k + axis] = vectors[points[k], axis] / len(flow)
+    head = _fit_fields(fields, products, skin, trust)[:rigid]
+    for row in range(rigid):
+        for i in range(len(skin)):
+            skin[i] -= head[row] * fields[row, i]
+    return head, skin
+
+
+@kernel
+def correlate_zones(
+    first: np.ndarray, second: np.ndarray, flow: np.ndarray, points: np.ndarray, zones: np.ndarray
+) -> np.ndarray:
+    """Correlate two zero-mean images once a flow is undone, at the points of zones 1 to 3."""
+    side, count = len(first), len(points)
+    xs, ys, values = np.empty(count, float32), np.empty(count, float32), np.empty(count, float32)
+    for k in range(count):
+        y, x = divmod(np.uint32(points[k]), np.uint32(side))
+        xs[k], ys[k] = x + flow[y, x, 0], y + flow[y, x, 1]
+    sample_points(second, xs, ys, np.empty(count, np.int32), values)
+    sums, pixels, correlations = np.zeros((4, 3)), first.reshape(-1), np.empty(3)
+    for k in range(count):
+        a, b, zone = pixels[points[k]], values[k], zones[k]
+        sums[zone, 0] += a * b
+        sums[zone, 1] += a * a
+        sums[zone, 2] += b * b
+    for zone in range(1, 4):
+        correlations[zone - 1] = sums[zone, 0] / np.sqrt(sums[zone, 1] * sums[zone, 2] + 1e-6)
     return correlations

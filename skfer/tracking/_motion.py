@@ -13,14 +13,15 @@ from skfer.flow import Brox
 from skfer.flow._pyramid import staged_solver
 from skfer.tracking._head_shape import (
     RIGID_FLOWS,
+    SMILE_FLOWS,
     STRETCH,
     TURN,
     bell,
     fit_own_shape,
     turn_terms,
-    undo_flow,
     unknown_shape,
 )
+from skfer.tracking._kernels import correlate_zones, fit_head_motion
 
 # Middle (from the face's midline, and from the crop's top) and spread, in face widths.
 _PLACES = {
@@ -45,14 +46,13 @@ _LIT = (oval(0.5, 0.52, 0.31, 0.42) * (1 - EYE_COVER)).astype(np.float32)
 _SKIN = FACE & (EYE_COVER < 0.5)
 _POINTS = _SKIN & (np.indices(_SKIN.shape) % 2 == 0).all(axis=0)
 _POINT_INDEX = np.flatnonzero(_POINTS)
-_RIGID_FLOWS = np.ascontiguousarray(RIGID_FLOWS[:, _POINTS].reshape(len(RIGID_FLOWS), -1))
+_FIELDS = np.concatenate([RIGID_FLOWS, SMILE_FLOWS])[:, _POINTS]
+_PRODUCTS = np.einsum("ipc,jpc->ijp", _FIELDS, _FIELDS)[np.triu_indices(len(_FIELDS))].copy()
+_FIELDS = np.ascontiguousarray(_FIELDS.reshape(len(_FIELDS), -1))
 _RIGIDITY = np.interp(Y, [0.2, 0.3, 0.6, 0.7], [0.5, 1, 1, 0.25])[_POINTS].astype(np.float32)
-_RIGID_PRODUCTS = np.ascontiguousarray(
-    np.einsum("ipc,jpc->ijp", *[RIGID_FLOWS[:, _POINTS]] * 2)[np.triu_indices(len(RIGID_FLOWS))]
-)
 _ZONES = np.where(Y > 0.62, 3, np.where(X < 0.5, 1, 2)).astype(np.uint8) * _SKIN
 _ZONES[oval(0.5, 0.78, 0.17, 0.1)] = 0  # An open mouth never matches a closed one.
-_ZONE_MASKS = np.array([_ZONES.ravel() == zone for zone in (1, 2, 3)], np.float32)
+_POINT_ZONES = _ZONES[_POINTS]
 
 
 def _averager(weights: np.ndarray) -> np.ndarray:
@@ -62,7 +62,7 @@ def _averager(weights: np.ndarray) -> np.ndarray:
 _BELLS = [bell(sign * x, *rest) for x, *rest in _PLACES.values() for sign in _SIDES.values()]
 _REGION_MEANS = np.array([_averager(weights[_POINTS]) for weights in _BELLS])
 _EYE_MEANS = np.array([_averager(weights[_EYE_STRIP]) for weights in _BELLS[EYES]]) / SIZE
-_REGION_OFFSETS = _REGION_MEANS @ np.stack([X - 0.5, Y - 0.45], axis=-1)[_POINTS]
+_REGION_OFFSETS = _REGION_MEANS @ np.stack([X - 0.5, Y - 0.45], axis=-1, dtype="f4")[_POINTS]
 _CHIN, _NOSE = bell(0, 0.86, 0.07, 0.04), bell(0, 0.6, 0.1, 0.04)
 _OPENING = _averager(_CHIN[_POINTS]) - _averager(_NOSE[_POINTS])
 _SPEECH_FREE = np.stack(
@@ -98,20 +98,19 @@ class MotionMeter:
         self._own_shape = unknown_shape(2 * len(_POINT_INDEX))
 
     def measure(self, crop: np.ndarray) -> Motion:
-        from skfer.tracking._kernels import correlate_zones, fit_fields
-
         relit = self._lighting.apply(crop)
         lids = self._lid_flow(relit[_EYE_STRIP]).reshape(-1, 2)
         later = self._lighting.with_neutral_eyes(relit)
         flow = self._face_flow(later)
-        undone = _texture(undo_flow(later, flow, cv2.INTER_LINEAR))
-        vectors = flow.reshape(-1, 2).take(_POINT_INDEX, axis=0).ravel() / np.float32(SIZE)
-        head = fit_fields(_RIGID_FLOWS, _RIGID_PRODUCTS, vectors, _RIGIDITY)
-        skin = vectors - head @ _RIGID_FLOWS
+        head, skin = fit_head_motion(
+            flow, _POINT_INDEX, _FIELDS, _PRODUCTS, _RIGIDITY, len(RIGID_FLOWS)
+        )
         weights = head.tolist()
         terms, turn = turn_terms(*weights[TURN]), math.degrees(math.hypot(*weights[TURN]))
         expressed = skin - terms @ self._own_shape.flows
-        matches = correlate_zones(self._texture, undone, _ZONE_MASKS).tolist()
+        matches = correlate_zones(
+            self._texture, _texture(later), flow, _POINT_INDEX, _POINT_ZONES
+        ).tolist()
         doubt = math.hypot(
             _DOUBT_PER_DEGREE * turn,
             self._own_shape.error_at(terms),
@@ -120,7 +119,7 @@ class MotionMeter:
         # Raised brows or a dropped jaw pass in part for a longer head. Give that part back.
         most = _STRETCH_PER_DEGREE * turn
         excess = [stretch - min(max(stretch, -most), most) for stretch in weights[STRETCH]]
-        means = _REGION_MEANS @ expressed.reshape(-1, 2) + _REGION_OFFSETS * np.array(excess)
+        means = _REGION_MEANS @ expressed.reshape(-1, 2) + _REGION_OFFSETS * np.array(excess, "f4")
         means[EYES] = _EYE_MEANS @ lids
         intensity, beside_speech = np.sqrt(_MEAN_SQUARES @ (expressed * expressed)).tolist()
         return Motion(
@@ -151,4 +150,4 @@ class MotionMeter:
 
 
 def _texture(crop: np.ndarray) -> np.ndarray:
-    return (cv2.blur(crop, (3, 3)) - cv2.blur(crop, (11, 11))).ravel()
+    return cv2.blur(crop, (3, 3)) - cv2.blur(crop, (11, 11))

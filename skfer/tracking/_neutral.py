@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from skfer.faces._align import mean_face, normalize_contrast
-from skfer.faces._regions import FACE, SIZE
+from skfer.faces._regions import FACE, SIZE, correlation
 from skfer.tracking._head_shape import TURN
 from skfer.tracking._motion import EYES, Motion, MotionMeter
 from skfer.tracking._snapshot import Snapshot
@@ -50,7 +50,7 @@ class Reference:
     def compare(self, face: Snapshot, sameness: float | None = None) -> Comparison:
         """Measure a face. Give its `sameness` if its pose was fitted to this reference already."""
         if sameness is None:
-            face, sameness = self.face.find_in(face)
+            face, sameness = self.face.find_nearby(face)
         if sameness < _LEAST_SAME:
             return Comparison(TURNED, face, None)
         motion = self.meter.measure(face.crop(SIZE))
@@ -132,9 +132,7 @@ def _candidate(face: Snapshot, motion: Motion | None = None) -> _Candidate:
     """Expressions lead away from the mean face, and most add creases."""
     face = face.aligned()[0]
     crop = face.crop(SIZE)
-    likeness = cv2.matchTemplate(
-        normalize_contrast(crop, SIZE)[FACE][None], _mean_face(), cv2.TM_CCOEFF_NORMED
-    ).item()
+    likeness = correlation(normalize_contrast(crop, SIZE)[FACE], _mean_face())
     tones = np.log(crop + np.float32(20))
     creases = cv2.GaussianBlur(tones, (0, 0), 0.7) - cv2.GaussianBlur(tones, (0, 0), 2.5)
     return _Candidate(face, likeness - 0.2 * np.log(np.abs(creases[FACE]).mean() + 1e-4), motion)
@@ -142,7 +140,7 @@ def _candidate(face: Snapshot, motion: Motion | None = None) -> _Candidate:
 
 @cache
 def _mean_face() -> np.ndarray:
-    return mean_face()[FACE][None].astype(np.float32)
+    return mean_face()[FACE].astype(np.float32)
 
 
 def _score(motions: list[Motion], shapes: np.ndarray, plainness: np.ndarray) -> np.ndarray:

@@ -22,6 +22,9 @@ _PAUSES_WHILE_MISSING = 0.1, 1.0
 _MISSED_FOR = 2.0  # Seconds after a loss during which the search stays keen.
 _COLLISION = 0.55  # Face widths. Any closer, and one face hides the other.
 _CROWDED = 0.85  # Any closer, and a new face is too hidden to start from.
+_SHOULDERS = 1.4  # Face widths to each side.
+# Likenesses to the mean face. Collars and folds of cloth reach 0.6.
+_LEAST_ON_A_CHEST, _SURELY_A_FACE = 0.65, 0.75
 
 
 class Scene:
@@ -107,7 +110,7 @@ class Scene:
         thumbnail = image.astype(np.float32)
         for track in self._tracks:
             (x, y), side = center_of(track.face.pose), side_of(track.face.pose)
-            for reach, top in ((0.75, y - side), (1.4, y + 0.6 * side)):
+            for reach, top in ((0.75, y - side), (_SHOULDERS, y + 0.6 * side)):
                 edges = np.maximum([top, x - reach * side, x + reach * side], 0) / shrink
                 row, left, right = edges.astype(int)
                 thumbnail[row:, left : right + 1] = np.nan
@@ -122,16 +125,30 @@ class Scene:
             or side_of(face.pose) < _SMALLEST_FACE
         ):
             return
-        if not isinstance(self._detector, BoxDetector) and not _is_face_in_mirror(face):
+        if not isinstance(self._detector, BoxDetector) and not self._is_convincing(face):
             return
         self._tracks = [track for track in self._tracks if track not in near]
         self._tracks.append(Track(face, self._size, time, near[0] if len(near) == 1 else None))
 
+    def _is_convincing(self, face: Snapshot) -> bool:
+        """A second opinion. Over thousands of searches, some pattern would pass one."""
+        likeness = face.aligned()[1]
+        if likeness < _LEAST_ON_A_CHEST and any(_is_below(face, one.face) for one in self._tracks):
+            return False
+        return likeness > _SURELY_A_FACE or _is_face_in_mirror(face)
+
+
+def _is_below(face: Snapshot, other: Snapshot) -> bool:
+    """Whether a face lies on the chest of someone larger."""
+    (x, y), (other_x, other_y), side = (
+        center_of(face.pose),
+        center_of(other.pose),
+        side_of(other.pose),
+    )
+    return y > other_y and abs(x - other_x) < _SHOULDERS * side and side_of(face.pose) < 0.8 * side
+
 
 def _is_face_in_mirror(face: Snapshot) -> bool:
-    """A second opinion. Over thousands of searches, some pattern on the wall would pass one."""
-    if face.aligned()[1] > 0.75:
-        return True
     mirrored = cv2.flip(face.pyramid.crop(face.pose @ square_pose(0.5, 0.5, 1.5), 96), 1)
     found = find_faces(Pyramid(mirrored), sides=(45, 96), thorough=True)
     return any(overlap(pose, square_pose(47.5, 47.5, 64)) for pose in found)

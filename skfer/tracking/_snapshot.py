@@ -3,13 +3,14 @@
 from functools import cached_property
 from typing import Self
 
-import cv2
 import numpy as np
 
 from skfer.faces._align import LEAST_LIKENESS, align_face, normalize_contrast
 from skfer.faces._geometry import Pyramid, center_of, side_of, square_pose
 from skfer.faces._head import Head
+from skfer.faces._regions import correlation
 
+PLAINLY_SAME = 0.78  # Between two upper faces.
 _REACH = 0.72  # From the face's middle to the cut, in face widths: enough for a tilted crop.
 _FOREHEAD_TO_NOSE = square_pose(0.5, 0.38, 1.3)
 
@@ -42,11 +43,17 @@ class Snapshot:
         pose, sameness, _ = self.head.fit(other.pyramid, other.pose)
         return other.moved_to(pose), sameness
 
+    def find_nearby(self, other: Self) -> tuple[Self, float]:
+        """As `find_in`, and quicker where the other's pose is nearly right."""
+        fit = self.head.nudge(other.pyramid, other.pose)
+        if fit is None or fit.sameness < PLAINLY_SAME:
+            return self.find_in(other)
+        return other.moved_to(fit.pose), fit.sameness
+
     def resemblance(self, other: Self) -> tuple[Self, float]:
         """As `find_in`, with a slower measure that is better at telling people apart."""
         found, sameness = self.find_in(other)
-        detail = cv2.matchTemplate(self._detail, found._detail, cv2.TM_CCOEFF_NORMED).item()
-        return found, (sameness + detail) / 2
+        return found, (sameness + correlation(self._detail, found._detail)) / 2
 
     @cached_property
     def head(self) -> Head:

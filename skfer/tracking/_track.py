@@ -7,10 +7,9 @@ import numpy as np
 
 from skfer.faces._geometry import Pyramid, center_of, side_of
 from skfer.faces._head import Fit
-from skfer.tracking._snapshot import Snapshot
+from skfer.tracking._snapshot import PLAINLY_SAME, Snapshot
 
 # Correlations with the anchor.
-_PLAINLY_SAME = 0.78
 _LEAST_SAME = 0.6
 _SUDDEN_FALL = 0.04
 # Resemblances to the frame before. A face that is turning away changes faster than a frontal one.
@@ -81,13 +80,13 @@ class Track:
         face = guess.moved_to(fit.pose if fit.sameness >= _LEAST_SAME else guess.pose)
         if not self._is_plain(fit.sameness):
             carried, continuity = self.face.resemblance(face)
-            if continuity < (_NO_CUT if self.sameness >= _PLAINLY_SAME else _NO_CUT_WHILE_TURNED):
+            if continuity < (_NO_CUT if self.sameness >= PLAINLY_SAME else _NO_CUT_WHILE_TURNED):
                 return None
             face = carried if fit.sameness < _LEAST_SAME else face
         return face.cut_out(self._size), fit.sameness
 
     def _is_plain(self, sameness: float) -> bool:
-        return sameness >= max(_PLAINLY_SAME, self.sameness - _SUDDEN_FALL)
+        return sameness >= max(PLAINLY_SAME, self.sameness - _SUDDEN_FALL)
 
     def distance_to(self, pose: np.ndarray) -> float:
         """Between the two middles, in widths of the larger face."""

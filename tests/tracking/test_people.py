@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from benchmarks import tracking_scenes as scenes
 from skfer.datasets.synthetic import HeadPose, draw_face
@@ -93,3 +94,10 @@ def test_someone_who_stays_turned_gets_a_second_neutral(run, held, face):
     assert set(rows.person) == {1}
     assert rows.status[35] == "turned"
     assert rows.label.iloc[[99, -1]].tolist() == ["neutral", "happiness"]
+
+
+@pytest.mark.parametrize(("subject", "side"), [("120", 340), ("120", 480), ("081", 480)])
+def test_a_collar_is_not_a_second_person(run, shared_data, subject, side):
+    with Image.open(shared_data / "london" / "neutral" / f"{subject}.jpg") as photograph:
+        frame = np.asarray(photograph.resize((side, side), Image.LANCZOS))
+    assert run([frame] * 10)[0]["person"].tolist() == [1] * 10

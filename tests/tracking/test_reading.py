@@ -1,11 +1,14 @@
 """What is read from one face: episodes, regions, and what must not pass for an expression."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
 
 from benchmarks import tracking_scenes as scenes
 from skfer.datasets.synthetic import HeadPose
+from skfer.datasets.synthetic._framing import frame_photograph
 from skfer.io import read_frame
 from skfer.io._video_writer import write_video
 from skfer.tracking import REGIONS
@@ -158,3 +161,14 @@ def test_a_twitch_is_no_episode_and_a_plateau_peaks_in_its_middle():
 def test_only_a_long_gap_parts_an_episode():
     assert len(spotted([3] * 20, [*range(10), *range(14, 24)])) == 1
     assert len(spotted([3] * 20, [*range(10), *range(40, 50)])) == 2
+
+
+def test_a_smile_is_not_read_as_a_nod_with_a_dropped_jaw(run, held, london_pairs):
+    ratios = []
+    for photograph, _ in london_pairs.data[:8]:
+        face = frame_photograph(Path(photograph), 0, (288, 384), np.random.default_rng(0))
+        smile = face.render({6: 0.8, 12: 0.9}, pose=HeadPose(yaw=4, pitch=3)).frame
+        frames = held(face.image, 10) + held(smile, 3)
+        row = run(frames, neutral=face.image)[0].iloc[-1]
+        ratios.append(row["mouth_corner_left"] / row["jaw_left"])
+    assert np.median(ratios) > 3  # The true motion's is about 9.
