@@ -24,11 +24,12 @@ def _fit_fields(
     """The weights of the `fields` whose sum is nearest to `flow`; both hold u, v, u, v and so on.
 
     It minimises the sum of distances, not of their squares, so that moving skin counts for little.
+    Only the points that have a `trust` are used, which are the first ones.
     `products` has the dot product at each point for each pair of fields, as an upper triangle.
     """
-    count, length = fields.shape
+    count, length = len(fields), 2 * len(trust)
     weights = np.zeros(count, float32)
-    misses, pulls = flow.copy(), np.empty(len(trust), float32)
+    misses, pulls = flow[:length].copy(), np.empty(len(trust), float32)
     system, shares = np.empty((count, count + 1)), np.empty((count, len(trust)), float32)
     for row in range(count):
         for point in range(len(trust)):

@@ -44,12 +44,19 @@ _LIT = (oval(0.5, 0.52, 0.31, 0.42) * (1 - EYE_COVER)).astype(np.float32)
 
 # The flow is smooth, so every other pixel each way says as much as all of them.
 _SKIN = FACE & (EYE_COVER < 0.5)
-_POINTS = _SKIN & (np.indices(_SKIN.shape) % 2 == 0).all(axis=0)
-_POINT_INDEX = np.flatnonzero(_POINTS)
-_FIELDS = np.concatenate([RIGID_FLOWS, SMILE_FLOWS])[:, _POINTS]
-_PRODUCTS = np.einsum("ipc,jpc->ijp", _FIELDS, _FIELDS)[np.triu_indices(len(_FIELDS))].copy()
-_FIELDS = np.ascontiguousarray(_FIELDS.reshape(len(_FIELDS), -1))
-_RIGIDITY = np.interp(Y, [0.2, 0.3, 0.6, 0.7], [0.5, 1, 1, 0.25])[_POINTS].astype(np.float32)
+_ROW, _COLUMN = np.indices(_SKIN.shape)
+# Half of those are enough for the head's few numbers. They come first.
+_FITTED, _OTHERS = (
+    np.flatnonzero(_SKIN & (_ROW % 2 == 0) & ((_ROW + _COLUMN) % 4 == phase)) for phase in (0, 2)
+)
+_POINT_INDEX = np.concatenate([_FITTED, _OTHERS])
+_POINTS = np.unravel_index(_POINT_INDEX, _SKIN.shape)
+_FLOWS = np.concatenate([RIGID_FLOWS, SMILE_FLOWS]).reshape(-1, SIZE * SIZE, 2)
+_FIELDS = _FLOWS[:, _POINT_INDEX].reshape(len(_FLOWS), -1).copy()
+_PRODUCTS = np.einsum("ipc,jpc->ijp", *[_FLOWS[:, _FITTED]] * 2)[
+    np.triu_indices(len(_FLOWS))
+].copy()
+_RIGIDITY = np.interp(Y.flat[_FITTED], [0.2, 0.3, 0.6, 0.7], [0.5, 1, 1, 0.25]).astype(np.float32)
 _ZONES = np.where(Y > 0.62, 3, np.where(X < 0.5, 1, 2)).astype(np.uint8) * _SKIN
 _ZONES[oval(0.5, 0.78, 0.17, 0.1)] = 0  # An open mouth never matches a closed one.
 _POINT_ZONES = _ZONES[_POINTS]
