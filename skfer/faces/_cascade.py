@@ -14,7 +14,7 @@ from numpy import float32, uint32
 
 from skfer._jit import helper, kernel
 from skfer._opencv import contrib, wrong_build
-from skfer.faces._kernels import sample_grid
+from skfer.faces._kernels import sample_points
 
 WINDOW = 24
 _LEAST_DEVIATION = 2.5
@@ -22,6 +22,8 @@ _LEAST_DEVIATION = 2.5
 # Each stump's three rectangles (x, y, width, height); its three weights, threshold and two
 # answers; and each stage's last stump and threshold.
 Cascade = tuple[np.ndarray, np.ndarray, np.ndarray]
+# Its first pixel's place in the image, and the step to the next one in a row.
+View = tuple[float, float, float, float]
 
 
 @cache
@@ -64,6 +66,43 @@ def _area(sums: np.ndarray, at: uint32, corners: tuple[np.uint64, ...]) -> np.in
     return np.int32(sums[at + a] - sums[at + b] - sums[at + c] + sums[at + d])
 
 
+@helper
+def _middle(view: View, column: int, row: int) -> tuple[float, float]:
+    """Where in the image the window that starts at a pixel of the view has its middle."""
+    x, y, cos, sin = view
+    across, down = column + (WINDOW - 1) / 2, row + (WINDOW - 1) / 2
+    return x + cos * across - sin * down, y + sin * across + cos * down
+
+
+@helper
+def _integrals(
+    image: np.ndarray, view: View, rows: int, columns: int, tones: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The flat integral images of a view and of its squares, sampled a row at a time."""
+    x, y, cos, sin = view
+    row = uint32(columns + 1)
+    sums, squares = np.empty((rows + 1) * row, uint32), np.empty((rows + 1) * row, uint32)
+    for i in range(row):
+        sums[i] = squares[i] = 0
+    points, corners = np.empty((3, columns), float32), np.empty(columns, np.int32)
+    xs, ys, values = points[0], points[1], points[2]
+    for j in range(rows):
+        start_x, start_y = float32(x - sin * j), float32(y + cos * j)
+        for i in range(columns):
+            xs[i] = start_x + float32(cos) * float32(np.int32(i))
+            ys[i] = start_y + float32(sin) * float32(np.int32(i))
+        sample_points(image, xs, ys, corners, values)
+        total = total_square = np.uint64(0)
+        sums[(j + 1) * row] = squares[(j + 1) * row] = 0
+        for i in range(columns):
+            grey = np.uint64(tones[np.uint8(values[i] + float32(0.5))])
+            total, total_square = total + grey, total_square + grey * grey
+            above = uint32(j * row + i + 1)
+            sums[above + row] = sums[above] + total
+            squares[above + row] = squares[above] + total_square
+    return sums, squares
+
+
 @kernel
 def scan(
     image: np.ndarray,
@@ -92,35 +131,22 @@ def scan(
     columns, rows = steps_x * stride + WINDOW, steps_y * stride + WINDOW
     cos, sin, row = cos * scale, sin * scale, uint32(columns + 1)
 
-    found = np.empty(((steps_x + 1) * (steps_y + 1), 3))
-    places, count = np.empty(len(found), uint32), 0
+    # The view is the turned and scaled image, in which a window is 24 pixels wide.
+    left, top = (1 - columns) / 2, (1 - rows) / 2
+    view = x + cos * left - sin * top, y + sin * left + cos * top, cos, sin
+    places, count = np.empty((steps_x + 1) * (steps_y + 1), uint32), 0
     for j in range(steps_y + 1):
         for i in range(steps_x + 1):
-            across, down = (i - steps_x / 2) * stride, (j - steps_y / 2) * stride
-            at_x, at_y = x + cos * across - sin * down, y + sin * across + cos * down
+            at_x, at_y = _middle(view, i * stride, j * stride)
             free = abs(at_x - x) <= reach_x + scale and abs(at_y - y) <= reach_y + scale
             for k in range(len(taken)):
                 free &= (at_x - taken[k, 0]) ** 2 + (at_y - taken[k, 1]) ** 2 > taken[k, 2] ** 2
-            found[count, 0], found[count, 1] = at_x, at_y
             places[count] = (j * row + i) * stride
             count += free
     if not count:
-        return found[:0]
+        return np.empty((0, 3))
 
-    sums, squares = np.zeros((rows + 1) * row, uint32), np.zeros((rows + 1) * row, uint32)
-    matrix, left, top = np.empty((2, 3)), (1 - columns) / 2, (1 - rows) / 2
-    matrix[0, 0], matrix[0, 1], matrix[0, 2] = cos, -sin, x + cos * left - sin * top
-    matrix[1, 0], matrix[1, 1], matrix[1, 2] = sin, cos, y + sin * left + cos * top
-    view = sample_grid(image, matrix, rows, columns)
-    for j in range(rows):
-        total = total_square = np.uint64(0)
-        for i in range(columns):
-            grey = np.uint64(tones[np.uint8(view[j, i] + float32(0.5))])
-            total, total_square = total + grey, total_square + grey * grey
-            above = uint32(j * row + i + 1)
-            sums[above + row] = sums[above] + total
-            squares[above + row] = squares[above] + total_square
-
+    sums, squares = _integrals(image, view, rows, columns, tones)
     inner, pixels = (
         _corners(np.array([1, 1, WINDOW - 2, WINDOW - 2], uint32), row),
         (WINDOW - 2) ** 2,
@@ -136,8 +162,8 @@ def scan(
         alive = 0
         for k in range(count):
             places[alive], contrasts[alive] = places[k], contrasts[k]
-            found[alive, 0], found[alive, 1], found[alive, 2] = found[k, 0], found[k, 1], scores[k]
-            alive += scores[k] >= 0
+            scores[alive] = score = scores[k]
+            alive += score >= 0
         count = alive
         if stage == len(stages) or not count:
             break
@@ -159,4 +185,8 @@ def scan(
                     value += w3 * float32(_area(sums, at, three))
                 scores[k] += high + gain * float32(value < limit * contrasts[k])
         first = int(stages[stage, 0])
-    return found[:count]
+    found = np.empty((count, 3))
+    for k in range(count):
+        found[k, 0], found[k, 1] = _middle(view, places[k] % row, places[k] // row)
+        found[k, 2] = scores[k]
+    return found
