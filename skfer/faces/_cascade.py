@@ -75,13 +75,18 @@ def _middle(view: View, column: int, row: int) -> tuple[float, float]:
 
 
 @helper
-def _integrals(
-    image: np.ndarray, view: View, rows: int, columns: int, tones: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The flat integral images of a view and of its squares, sampled a row at a time."""
+def _integrate(
+    image: np.ndarray,
+    view: View,
+    rows: int,
+    columns: int,
+    tones: np.ndarray,
+    sums: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """Fill the flat integral images of a view and of its squares, sampled a row at a time."""
     x, y, cos, sin = view
     row = uint32(columns + 1)
-    sums, squares = np.empty((rows + 1) * row, uint32), np.empty((rows + 1) * row, uint32)
     for i in range(row):
         sums[i] = squares[i] = 0
     points, corners = np.empty((3, columns), float32), np.empty(columns, np.int32)
@@ -100,7 +105,6 @@ def _integrals(
             above = uint32(j * row + i + 1)
             sums[above + row] = sums[above] + total
             squares[above + row] = squares[above] + total_square
-    return sums, squares
 
 
 @kernel
@@ -146,7 +150,8 @@ def scan(
     if not count:
         return np.empty((0, 3))
 
-    sums, squares = _integrals(image, view, rows, columns, tones)
+    sums, squares = np.empty((rows + 1) * row, uint32), np.empty((rows + 1) * row, uint32)
+    _integrate(image, view, rows, columns, tones, sums, squares)
     inner, pixels = (
         _corners(np.array([1, 1, WINDOW - 2, WINDOW - 2], uint32), row),
         (WINDOW - 2) ** 2,
