@@ -9,7 +9,7 @@ from sklearn.utils import Bunch
 
 from skfer.cli._console import say
 from skfer.datasets import drop_faceless, load_dataset, load_manifest
-from skfer.datasets._bunch import NO_FACE, make_dataset
+from skfer.datasets._bunch import NO_FACE, make_dataset, suit_cropper
 from skfer.datasets._tree import VIDEO_SUFFIXES
 from skfer.exceptions import InputError
 from skfer.faces import FaceCropper
@@ -27,8 +27,7 @@ def labelled_clips(
 ) -> Bunch:
     """Load a dataset, and switch off the cropper's detection if its frames are cropped already."""
     dataset = load_dataset(path, layout, subject=subject)
-    if dataset.cropped and cropper.detector == "viola-jones":
-        cropper.set_params(detector=None)
+    suit_cropper(cropper, dataset)
     return usable(dataset, cropper, skip_no_face)
 
 

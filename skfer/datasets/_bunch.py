@@ -44,6 +44,12 @@ def make_dataset(
     )
 
 
+def suit_cropper(cropper: FaceCropper, dataset: Bunch) -> None:
+    """Switch the default detector off where a dataset's frames are cropped already."""
+    if dataset.get("cropped") and cropper.detector == "viola-jones":
+        cropper.set_params(detector=None)
+
+
 def drop_faceless(dataset: Bunch, cropper: FaceCropper | None = None) -> Bunch:
     """Return a dataset without the clips in which no face is found, ready to cross-validate.
 

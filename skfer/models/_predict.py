@@ -51,7 +51,7 @@ def predict_expressions(model: Any, X: Any) -> pd.DataFrame:
     labels, scores = answers(classifier, X)
     neutral = neutral_label(classifier.classes_)
     if isinstance(model, GatedClassifier):
-        scores[f"score_{neutral}"] = _neutral_score(scores, neutral, movement, threshold)
+        scores[f"score_{neutral}"] = neutral_score(scores, neutral, movement, threshold)
         scores = {f"score_{name}": scores[f"score_{name}"] for name in model.classes_}
     labels = np.where(movement < threshold, neutral, labels.astype(object))
     return pd.DataFrame({"label": labels, "movement": movement} | scores)
@@ -68,7 +68,7 @@ def plain_model(model: Any) -> Any:
     return model
 
 
-def _neutral_score(
+def neutral_score(
     scores: dict[str, np.ndarray], neutral: str, movement: np.ndarray, threshold: float
 ) -> np.ndarray:
     """Above every other score just where the face is still, so that the top score is the label."""

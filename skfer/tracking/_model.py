@@ -12,7 +12,7 @@ from skfer.flow import OpticalFlow
 from skfer.models import GatedClassifier, load_starter_model
 from skfer.models._fit import best_model
 from skfer.models._gate import neutral_label, run_to_classifier, split_after_cropper, threshold_of
-from skfer.models._predict import _neutral_score, answers, plain_model
+from skfer.models._predict import answers, neutral_score, plain_model
 from skfer.models._storage import nested_estimators
 
 # A gate learns from pairs with the head's turn left in, which the tracker takes out. And strong
@@ -71,7 +71,7 @@ class FaceClassifier:
         labels, table = zip(*answered, strict=True)
         scores = dict(zip(self._learned_columns, np.transpose(table), strict=True))
         if self._scores_neutral and scores:
-            scores[f"score_{self.neutral}"] = _neutral_score(scores, self.neutral, shares, 1)
+            scores[f"score_{self.neutral}"] = neutral_score(scores, self.neutral, shares, 1)
         rows = np.reshape(list(scores.values()), (-1, len(labels))).T.tolist()
         return (
             [

@@ -47,7 +47,7 @@ _SKIN = FACE & (EYE_COVER < 0.5)
 _ROW, _COLUMN = np.indices(_SKIN.shape)
 # Half of those are enough for the head's few numbers. They come first.
 _FITTED, _OTHERS = (
-    np.flatnonzero(_SKIN & (_ROW % 2 == 0) & ((_ROW + _COLUMN) % 4 == phase)) for phase in (0, 2)
+    np.flatnonzero(_SKIN & (_ROW % 2 == 0) & (phase == (_ROW + _COLUMN) % 4)) for phase in (0, 2)
 )
 _POINT_INDEX = np.concatenate([_FITTED, _OTHERS])
 _POINTS = np.unravel_index(_POINT_INDEX, _SKIN.shape)

@@ -12,7 +12,7 @@ from sklearn.utils import Bunch
 from skfer._labels import BASIC_EXPRESSIONS
 from skfer._params import check_choice
 from skfer.datasets import load_dataset, select
-from skfer.datasets._bunch import clip_names
+from skfer.datasets._bunch import clip_names, suit_cropper
 from skfer.evaluation._evaluate import make_splits
 from skfer.evaluation._splits import ProtocolSplit, Split
 from skfer.evaluation.comparison._study import Study
@@ -67,14 +67,11 @@ def named_datasets(datasets: Any, study: Study) -> dict[str, Bunch]:
 
 def cropper_for(dataset: Bunch, study: Study, frames: Any, cache: Any) -> FaceCropper:
     cropper = clone(study.cropper).set_params(frames=frames, cache=cache, n_jobs=None)
-    if cropper.detector == "viola-jones":
-        if dataset.get("cropped") or (study.as_published and dataset.get("name") == "KDEF-dyn"):
+    suit_cropper(cropper, dataset)
+    if study.as_published and cropper.detector == "viola-jones":
+        if dataset.get("name") == "KDEF-dyn":
             cropper.set_params(detector=None)
-        elif (
-            study.as_published
-            and cropper.align
-            and all(isinstance(clip, WithLandmarks) for clip in dataset.data)
-        ):
+        elif cropper.align and all(isinstance(clip, WithLandmarks) for clip in dataset.data):
             cropper.set_params(detector="landmarks")
     return cropper
 
