@@ -37,15 +37,8 @@ RIGID_FLOWS = _rigid_flows()
 STRETCH, TURN = slice(2, 6, 3), slice(-2, None)
 
 
-def _smile_flows() -> np.ndarray:
-    left, right = (bell(x, 0.7, 0.1, 0.11) for x in (0.17, -0.17))
-    flows = [(left - right, 0 * left), (0 * left, left + right)]
-    return np.moveaxis(np.array(flows, np.float32), 1, -1)
-
-
-# Cheeks and mouth corners, outward and downward. A smile moves half the face alike, and would pass
-# for a nod if it were not fitted too.
-SMILE_FLOWS = _smile_flows()
+def degrees_turned(head: list[float]) -> float:
+    return math.degrees(math.hypot(*head[TURN]))
 
 
 def turn_terms(yaw: Any, pitch: Any) -> np.ndarray:

@@ -17,8 +17,8 @@ def _dot(first: np.ndarray, second: np.ndarray) -> float32:
     return total
 
 
-@helper
-def _fit_fields(
+@kernel
+def fit_fields(
     fields: np.ndarray, products: np.ndarray, flow: np.ndarray, trust: np.ndarray
 ) -> np.ndarray:
     """The weights of the `fields` whose sum is nearest to `flow`; both hold u, v, u, v and so on.
@@ -80,7 +80,7 @@ def fit_head_motion(
     for k in range(len(points)):
         for axis in range(2):
             skin[2 * k + axis] = vectors[points[k], axis] / len(flow)
-    head = _fit_fields(fields, products, skin, trust)[:rigid]
+    head = fit_fields(fields, products, skin, trust)[:rigid]
     for row in range(rigid):
         for i in range(len(skin)):
             skin[i] -= head[row] * fields[row, i]

@@ -8,20 +8,20 @@ import cv2
 import numpy as np
 
 from skfer.faces._light import Lighting
-from skfer.faces._regions import EYE_COVER, FACE, SIZE, X, Y, oval
+from skfer.faces._regions import EYE_COVER, SIZE, X, Y, oval
 from skfer.flow import Brox
 from skfer.flow._pyramid import staged_solver
+from skfer.tracking._head_fit import POINT_INDEX, POINTS, split_flow
 from skfer.tracking._head_shape import (
-    RIGID_FLOWS,
-    SMILE_FLOWS,
     STRETCH,
     TURN,
     bell,
+    degrees_turned,
     fit_own_shape,
     turn_terms,
     unknown_shape,
 )
-from skfer.tracking._kernels import correlate_zones, fit_head_motion
+from skfer.tracking._kernels import correlate_zones
 
 # Middle (from the face's midline, and from the crop's top) and spread, in face widths.
 _PLACES = {
@@ -41,25 +41,9 @@ _DOUBT_PER_MISMATCH = 0.09  # A moving shadow makes flow, but the flow does not 
 _EYE_STRIP = np.s_[14:30, 8:56]
 # Light is judged away from the outline and the eyes: passers-by and blinks are not light.
 _LIT = (oval(0.5, 0.52, 0.31, 0.42) * (1 - EYE_COVER)).astype(np.float32)
-
-# The flow is smooth, so every other pixel each way says as much as all of them.
-_SKIN = FACE & (EYE_COVER < 0.5)
-_ROW, _COLUMN = np.indices(_SKIN.shape)
-# Half of those are enough for the head's few numbers. They come first.
-_FITTED, _OTHERS = (
-    np.flatnonzero(_SKIN & (_ROW % 2 == 0) & (phase == (_ROW + _COLUMN) % 4)) for phase in (0, 2)
-)
-_POINT_INDEX = np.concatenate([_FITTED, _OTHERS])
-_POINTS = np.unravel_index(_POINT_INDEX, _SKIN.shape)
-_FLOWS = np.concatenate([RIGID_FLOWS, SMILE_FLOWS]).reshape(-1, SIZE * SIZE, 2)
-_FIELDS = _FLOWS[:, _POINT_INDEX].reshape(len(_FLOWS), -1).copy()
-_PRODUCTS = np.einsum("ipc,jpc->ijp", *[_FLOWS[:, _FITTED]] * 2)[
-    np.triu_indices(len(_FLOWS))
-].copy()
-_RIGIDITY = np.interp(Y.flat[_FITTED], [0.2, 0.3, 0.6, 0.7], [0.5, 1, 1, 0.25]).astype(np.float32)
-_ZONES = np.where(Y > 0.62, 3, np.where(X < 0.5, 1, 2)).astype(np.uint8) * _SKIN
+_ZONES = np.where(Y > 0.62, 3, np.where(X < 0.5, 1, 2)).astype(np.uint8)
 _ZONES[oval(0.5, 0.78, 0.17, 0.1)] = 0  # An open mouth never matches a closed one.
-_POINT_ZONES = _ZONES[_POINTS]
+_POINT_ZONES = _ZONES[POINTS]
 
 
 def _averager(weights: np.ndarray) -> np.ndarray:
@@ -67,15 +51,15 @@ def _averager(weights: np.ndarray) -> np.ndarray:
 
 
 _BELLS = [bell(sign * x, *rest) for x, *rest in _PLACES.values() for sign in _SIDES.values()]
-_REGION_MEANS = np.array([_averager(weights[_POINTS]) for weights in _BELLS])
+_REGION_MEANS = np.array([_averager(weights[POINTS]) for weights in _BELLS])
 _EYE_MEANS = np.array([_averager(weights[_EYE_STRIP]) for weights in _BELLS[EYES]]) / SIZE
-_REGION_OFFSETS = _REGION_MEANS @ np.stack([X - 0.5, Y - 0.45], axis=-1, dtype="f4")[_POINTS]
+_REGION_OFFSETS = _REGION_MEANS @ np.stack([X - 0.5, Y - 0.45], axis=-1, dtype="f4")[POINTS]
 _CHIN, _NOSE = bell(0, 0.86, 0.07, 0.04), bell(0, 0.6, 0.1, 0.04)
-_OPENING = _averager(_CHIN[_POINTS]) - _averager(_NOSE[_POINTS])
+_OPENING = _averager(_CHIN[POINTS]) - _averager(_NOSE[POINTS])
 _SPEECH_FREE = np.stack(
     [1 - bell(0, 0.77, 0.08, 0.1), np.interp(Y, [0.55, 0.66], [1, 0])], axis=-1, dtype=np.float32
-)[_POINTS].ravel()
-_MEAN_SQUARES = np.array([np.ones_like(_SPEECH_FREE), _SPEECH_FREE**2]) / len(_POINT_INDEX)
+)[POINTS].ravel()
+_MEAN_SQUARES = np.array([np.ones_like(_SPEECH_FREE), _SPEECH_FREE**2]) / len(POINT_INDEX)
 
 
 class Motion(NamedTuple):
@@ -102,21 +86,19 @@ class MotionMeter:
         self._face_flow = staged_solver(Brox(inner=1, sweeps=7))(face)
         self._lid_flow = staged_solver(Brox(inner=1, sweeps=4, sigma=0, finest_warps=2))(eyes)
         self._texture = _texture(face)
-        self._own_shape = unknown_shape(2 * len(_POINT_INDEX))
+        self._own_shape = unknown_shape(2 * len(POINT_INDEX))
 
     def measure(self, crop: np.ndarray) -> Motion:
         relit = self._lighting.apply(crop)
         lids = self._lid_flow(relit[_EYE_STRIP]).reshape(-1, 2)
         later = self._lighting.with_neutral_eyes(relit)
         flow = self._face_flow(later)
-        head, skin = fit_head_motion(
-            flow, _POINT_INDEX, _FIELDS, _PRODUCTS, _RIGIDITY, len(RIGID_FLOWS)
-        )
+        head, skin = split_flow(flow)
         weights = head.tolist()
-        terms, turn = turn_terms(*weights[TURN]), math.degrees(math.hypot(*weights[TURN]))
+        terms, turn = turn_terms(*weights[TURN]), degrees_turned(weights)
         expressed = skin - terms @ self._own_shape.flows
         matches = correlate_zones(
-            self._texture, _texture(later), flow, _POINT_INDEX, _POINT_ZONES
+            self._texture, _texture(later), flow, POINT_INDEX, _POINT_ZONES
         ).tolist()
         doubt = math.hypot(
             _DOUBT_PER_DEGREE * turn,
@@ -153,7 +135,7 @@ class MotionMeter:
         )
         terms = turn_terms(*heads[:, TURN].T)
         self._own_shape = fit_own_shape(terms, skins)
-        return (skins - terms @ self._own_shape.flows) / math.sqrt(len(_POINT_INDEX))
+        return (skins - terms @ self._own_shape.flows) / math.sqrt(len(POINT_INDEX))
 
 
 def _texture(crop: np.ndarray) -> np.ndarray:

@@ -9,7 +9,8 @@ import numpy as np
 from skfer.faces._geometry import center_of, side_of
 from skfer.tracking._activity import ActivityJudge
 from skfer.tracking._episodes import EpisodeSpotter, Moment
-from skfer.tracking._head_shape import turned_back
+from skfer.tracking._head_fit import head_to_undo
+from skfer.tracking._head_shape import degrees_turned, turned_back
 from skfer.tracking._model import Answer, FaceClassifier
 from skfer.tracking._motion import EYES, REGIONS, Motion
 from skfer.tracking._neutral import OBSCURED, OK, TURNED, Reference
@@ -170,8 +171,9 @@ class TrackReader:
         assert seen.reference is not None
         size, motion = self._classifier.size, _motion(seen)
         crop = seen.face.crop(size)
-        if motion.turn > _LEAST_TURN_UNDONE:
-            crop = turned_back(crop, motion.head)
+        head = head_to_undo(motion.head, motion.skin)
+        if degrees_turned(head.tolist()) > _LEAST_TURN_UNDONE:
+            crop = turned_back(crop, head)
         return seen.reference.face.crop(size), crop
 
 
