@@ -14,7 +14,7 @@ FIGURES = ".png", ".pdf", ".svg"
 def check_output(
     path: Path | None, inputs: Iterable[Path], suffixes: tuple[str, ...] = TABLES
 ) -> None:
-    from skfer.datasets._manifest import is_manifest
+    from skfer.datasets._manifest import may_be_manifest
 
     if path is None:
         return
@@ -24,8 +24,10 @@ def check_output(
         raise SkferError(f"The output {path} is a folder. Name a file.")
     if _is_among(path, inputs):
         raise SkferError(f"The output {path} is also an input. Choose another name.")
-    if path.suffix.lower() == ".csv" and path.is_file() and is_manifest(path):
-        raise SkferError(f"The output {path} would replace a manifest. Choose another name.")
+    if path.suffix.lower() == ".csv" and path.is_file() and may_be_manifest(path):
+        raise SkferError(
+            f"The output {path} would replace what may be a manifest. Choose another name."
+        )
     check_folder(path.parent)
 
 

@@ -10,11 +10,12 @@ from sklearn.utils import Bunch
 from skfer._files import StrPath
 from skfer._params import check_choice
 from skfer.datasets._layouts import LAYOUTS
-from skfer.datasets._manifest import is_manifest, load_manifest
+from skfer.datasets._manifest import load_manifest, may_be_manifest
 from skfer.datasets._public import dataset_of, load_layout
+from skfer.datasets._table import has_header
 from skfer.datasets._tree import IMAGE, VIDEO, Entry, Tree
 from skfer.exceptions import InputError, SkferError
-from skfer.io._frames import existing
+from skfer.io._frames import existing, list_files
 
 
 def load_folders(root: StrPath, *, subject: str | None = None) -> Bunch:
@@ -63,16 +64,36 @@ def load_dataset(
             if layout or _lies_by_subject(tree, name):
                 raise
             failure = error
-    manifests = sorted(filter(is_manifest, Path(path).glob("[!.]*.[cC][sS][vV]")))
-    if layout is None and failure is None and len(manifests) == 1:
-        return _load_manifest(manifests[0], subject)
+    if layout is None and failure is None and (manifest := _manifest_in(Path(path))):
+        return _load_manifest(manifest, subject)
     try:
         return _load_folders(tree, subject)
     except InputError as error:
-        if manifests and not failure:
-            names = ", ".join(manifest.name for manifest in manifests)
-            raise InputError(f"{path} holds the manifests {names}. Name one.") from None
         raise (failure or error) from None
+
+
+def _manifest_in(folder: Path) -> Path | None:
+    """A table of labels outranks the folders' names, even if it has a fault to report."""
+    tables = [
+        table
+        for table in list_files(folder, (".csv", ".xlsx"))
+        if not table.name.startswith("~$")  # Excel's lock on an open workbook.
+    ]
+    manifests = list(filter(may_be_manifest, tables)) or [
+        table for table in tables if has_header(table, _may_give_labels)
+    ]
+    if len(manifests) > 1:
+        raise InputError(
+            f"{folder} holds the tables {', '.join(table.name for table in manifests)}. Name the "
+            "manifest, or give the layout 'folders' to take the labels from the folders' names."
+        )
+    return manifests[0] if manifests else None
+
+
+def _may_give_labels(columns: set[str]) -> bool:
+    """A header that speaks of labels, and is not that of skfer's own results."""
+    is_of_results = columns & {"recall", "movement", "intensity"}
+    return bool(columns & {"label", "emotion", "expression", "class"}) and not is_of_results
 
 
 def _load_manifest(path: StrPath, subject: str | None) -> Bunch:

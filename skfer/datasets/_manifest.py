@@ -1,16 +1,16 @@
 """Datasets listed in a CSV manifest."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from sklearn.utils import Bunch
 
 from skfer._files import StrPath
 from skfer.datasets._bunch import make_dataset
-from skfer.datasets._table import read_table
+from skfer.datasets._table import has_header, read_table
 from skfer.exceptions import InputError
 from skfer.io import WithLandmarks
+from skfer.io._clips import names_clips
 from skfer.io._frames import existing
 
 
@@ -32,7 +32,7 @@ def load_manifest(path: StrPath, *, require_labels: bool = True) -> Bunch:
         has no such column; and `frame`, the whole table as text.
     """
     path = existing(path)
-    table = read_table(path, _has_clips, "a 'path' column, or 'neutral' and 'apex' columns")
+    table = read_table(path, names_clips, "a 'path' column, or 'neutral' and 'apex' columns")
     if require_labels and "label" not in table:
         raise InputError(f"{path} has no 'label' column; its columns are {', '.join(table)}.")
     if table.empty:
@@ -59,21 +59,8 @@ def load_manifest(path: StrPath, *, require_labels: bool = True) -> Bunch:
     return make_dataset(clips, table, name=f"{folder.name}/{path.stem}")
 
 
-def is_manifest(path: Path) -> bool:
-    """Whether a file has a manifest's header, whatever faults lie below it."""
-    headers = []
-
-    def note(columns: set[str]) -> bool:
-        headers.append(_has_clips(columns))
-        return headers[-1]
-
-    with suppress(InputError):
-        read_table(path, note, "")
-    return any(headers)
-
-
-def _has_clips(columns: set[str]) -> bool:
-    return "path" in columns or {"neutral", "apex"} <= columns
+def may_be_manifest(path: Path) -> bool:
+    return has_header(path, names_clips) is not False
 
 
 def _clip(row: dict[str, str], folder: Path, place: str) -> str | tuple[str, str]:

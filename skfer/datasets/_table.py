@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -47,6 +48,23 @@ def read_table(path: Path, is_header: IsHeader, wanted: str) -> pd.DataFrame:
     )
 
 
+def has_header(path: Path, is_header: IsHeader) -> bool | None:
+    """Whether a file has such a header, whatever lies below it; None if it cannot be read."""
+    verdicts = []
+
+    def judge(columns: set[str]) -> bool:
+        verdicts.append(is_header(columns))
+        return verdicts[-1]
+
+    try:
+        read_table(path, judge, "")
+    except NoHeaderError:
+        return False
+    except InputError:
+        return any(verdicts) or None
+    return True
+
+
 def _readings(path: Path) -> Iterator[Iterable[tuple[int, Sequence[str]]]]:
     """The file's numbered rows of cells, in each way that it could be meant."""
     if path.suffix.lower() != ".xlsx":
@@ -67,7 +85,8 @@ def _rows(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, l
     for cells in reader:
         if reader.line_num > start + 1:  # A note of several lines, or a quote that swallows rows.
             try:
-                next(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
+                tight = (re.sub('" +', '"', line) for line in lines[start : reader.line_num])
+                next(csv.reader(tight, reader.dialect, strict=True))
             except csv.Error:
                 raise _OpenQuoteError(
                     f"{path}, line {start + 1}: a value opens a quotation mark and runs over "

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import islice
 
 import numpy as np
 
@@ -19,8 +19,8 @@ from skfer.io._landmarks import read_landmarks
 # A frame's number, its pixels, and the pose of the face in it, or None where it was lost.
 Sighting = tuple[int, Pyramid, np.ndarray | None]
 Reader = tuple[int, Callable[[], np.ndarray]]
-# Mean grey levels: of a black frame at most, and added in each frame of a fade at least.
-_BLACK, _LEAST_FADE = 2, 0.5
+_BLACK = 2  # The mean grey level of a black frame, at most.
+_FADE_PAUSE = 8  # Frames. A change of frame rate repeats fewer than this.
 
 
 def crop_clip(
@@ -77,16 +77,22 @@ def open_clip(clip: Clip, detector: Detector | None) -> tuple[Pyramid, Iterator[
     readers: Iterator[Reader] = enumerate(clip.readers())
     first = next(readers)[1]()
     may_skip = clip.length is None and detector is not None and clip.landmarks is None
-    if may_skip and (level := first.mean()) < _BLACK:
-        for number, read in readers:
-            frame = read()
-            if level >= _BLACK and frame.mean() < level + _LEAST_FADE:
-                return Pyramid(first), chain([(number, read)], readers)
-            first, level = frame, frame.mean()
-        # It never settles, so it is not a fade: the video is dark.
-        readers = enumerate(clip.readers())
+    if may_skip and first.mean() < _BLACK:
+        readers = islice(enumerate(clip.readers()), _end_of_fade(clip), None)
         first = next(readers)[1]()
     return Pyramid(first), readers
+
+
+def _end_of_fade(clip: Clip) -> int:
+    """The first frame that is about as bright as the video becomes."""
+    levels: list[float] = []
+    for frame in clip.frames():
+        levels.append(frame.mean())
+        earlier = levels[-_FADE_PAUSE] if len(levels) >= _FADE_PAUSE else 0
+        if earlier >= _BLACK and levels[-1] < 1.02 * earlier:
+            break
+    lit = next(number for number, level in enumerate(levels) if level >= 0.96 * max(levels))
+    return min(lit, len(levels) - 2) if levels[lit] >= _BLACK else 0
 
 
 def locate(

@@ -43,17 +43,19 @@ def find_faces(
     largest: bool = False,
     sides: tuple[float, float] = (0, math.inf),
     thorough: bool = False,
+    known: Sequence[np.ndarray] = (),
 ) -> list[np.ndarray]:
     """Return the aligned poses of the faces, largest first.
 
     With `largest` the search ends as soon as the first of them is known. `sides` bounds the sizes
-    that are looked for. A `thorough` search tries eight times as many windows.
+    that are looked for. A `thorough` search tries eight times as many windows. Faces that are
+    `known` are passed over.
     """
     height, width = pyramid.shape
     least = max(_SMALLEST_SIDE, math.sqrt(height * width) * _SMALLEST_SHARE, sides[0])
     side = min(min(height, width) * 1.25, sides[1])
     step, stride = (1.1, 1) if thorough else (1.2, 2)
-    faces: list[np.ndarray] = []
+    faces = list(known)
     doubts: list[_Doubt] = []
 
     def is_new(pose: np.ndarray) -> bool:
@@ -81,7 +83,7 @@ def find_faces(
             if is_new(alike[0].hit) and (voted := _by_vote(pyramid, alike)) is not None:
                 faces.append(voted)
     # An alignment that shrinks well below the least window has matched a speck.
-    large_enough = (face for face in faces if side_of(face) > 0.85 * _SMALLEST_SIDE)
+    large_enough = (face for face in faces[len(known) :] if side_of(face) > 0.85 * _SMALLEST_SIDE)
     return sorted(large_enough, key=side_of, reverse=True)
 
 

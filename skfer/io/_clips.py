@@ -124,7 +124,8 @@ def renamed(error: SkferError, clips: list[Clip]) -> SkferError:
 
 def as_samples(X: Any) -> Any:
     """Return `X` as something that an integer indexes by position."""
-    if {"label", "subject"} & set(getattr(X, "columns", ())):
+    columns = set(getattr(X, "columns", ()))
+    if names_clips(columns) and columns & {"label", "subject"}:
         raise InputError("X is a whole manifest. Pass load_manifest(path).data, or its paths only.")
     if hasattr(X, "iloc"):
         X = X.to_numpy()
@@ -141,6 +142,10 @@ def as_samples(X: Any) -> Any:
     return X
 
 
+def names_clips(columns: set[str]) -> bool:
+    return "path" in columns or {"neutral", "apex"} <= columns
+
+
 def as_clips(X: Any) -> list[Clip]:
     """Wrap each sample. Missing files are reported now, not midway through a long run."""
     sources = enumerate(as_samples(X))
@@ -152,10 +157,14 @@ def as_clips(X: Any) -> list[Clip]:
 
 
 def list_frames(folder: Path) -> list[Path]:
-    """A folder's images in numeric order, after the one that is named as the neutral, if one is."""
+    """A folder's images in numeric order. One named as neutral leads, if no number places it."""
     frames = list_files(folder, IMAGE_SUFFIXES)
     neutral = [frame for frame in frames if _NEUTRAL_NAME.search(frame.stem)]
-    return sorted(frames, key=lambda frame: frame not in neutral) if len(neutral) == 1 else frames
+    if len(neutral) != 1:
+        return frames
+    others = [frame for frame in frames if frame != neutral[0]]
+    own, *theirs = (re.findall(r"\d+", frame.stem) for frame in neutral + others)
+    return neutral + others if not own or own in theirs else frames
 
 
 def frames_of_clip(folder: Path) -> list[Path]:

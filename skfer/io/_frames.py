@@ -18,7 +18,7 @@ MAX_PIXELS = 80_000_000
 IMAGE_SUFFIXES = frozenset(
     ".avif .bmp .jfif .jp2 .jpe .jpeg .jpg .pbm .pgm .png .pnm .ppm .tif .tiff .webp".split()  # noqa: SIM905
 )
-_DECIMAL = re.compile(r"(\D*)(\d+\.\d+)\D*")
+_DECIMAL = re.compile(r"(\D*)(\d+)\.(\d+)\D*")
 _DECODING_ERRORS = (
     OSError,
     SyntaxError,
@@ -43,12 +43,22 @@ def list_files(folder: Path, suffixes: Container[str]) -> list[Path]:
     """A folder's files of some kinds in numeric order, without hidden ones."""
     files = (file for file in folder.iterdir() if file.suffix.lower() in suffixes)
     visible = sorted(file for file in files if not file.name.startswith("."))
-    numbers = [_DECIMAL.fullmatch(file.stem) for file in visible]
-    # Times such as 0.25 and 0.5. But 1.10 beside 1.9 is a count, since no time is written so.
-    if all(number and not re.search(r"\.\d+0$", number[2]) for number in numbers):
-        times = [(number[1], float(number[2])) for number in numbers if number]
+    if times := _times([file.stem for file in visible]):
         return [file for _, file in sorted(zip(times, visible, strict=True))]
     return natsorted(visible, key=lambda file: file.stem, alg=ns.IGNORECASE)
+
+
+def _times(names: list[str]) -> list[float]:
+    """The times that the names give, such as 0.25 and 0.5, unless their dots may part counts."""
+    parts = [match.groups() for name in names if (match := _DECIMAL.fullmatch(name))]
+    if not parts or len(parts) < len(names):
+        return []
+    prefixes, wholes, fractions = map(set, zip(*parts, strict=True))
+    if len(prefixes) > 1 or any(len(digits) > 1 and digits[-1] == "0" for digits in fractions):
+        return []
+    if len(wholes) == 1 and (int(parts[0][1]) or parts[0][0][-1:].isalpha()):  # S1.3 and S1.12.
+        return []
+    return [float(f"{whole}.{fraction}") for _, whole, fraction in parts]
 
 
 def check_pixel_count(height: int, width: int) -> None:

@@ -117,6 +117,11 @@ def _without_folders(model: Any) -> Any:
             name: str(value) for name, value in vars(estimator).items() if isinstance(value, Path)
         }
         vars(estimator).update(paths)
+        # Nor does it store the pandas columns that a FeatureUnion keeps under set_output.
+        if columns := getattr(estimator, "_transformers_feature_names_out", None):
+            estimator._transformers_feature_names_out = [
+                None if names is None else np.asarray(names, object) for names in columns
+            ]
         if getattr(estimator, "cache", None) is not None:
             estimator.cache = "memory"
         if getattr(estimator, "memory", None) is not None:  # joblib's cache, which unpickles.

@@ -13,6 +13,7 @@ from skfer.flow import Brox
 from skfer.flow._pyramid import staged_solver
 from skfer.tracking._head_fit import POINT_INDEX, POINTS, split_flow
 from skfer.tracking._head_shape import (
+    RIGID_FLOWS,
     STRETCH,
     TURN,
     bell,
@@ -53,6 +54,9 @@ def _averager(weights: np.ndarray) -> np.ndarray:
 _BELLS = [bell(sign * x, *rest) for x, *rest in _PLACES.values() for sign in _SIDES.values()]
 _REGION_MEANS = np.array([_averager(weights[POINTS]) for weights in _BELLS])
 _EYE_MEANS = np.array([_averager(weights[_EYE_STRIP]) for weights in _BELLS[EYES]]) / SIZE
+_EYE_RIGID = np.einsum(
+    "ep,npc->ecn", SIZE * _EYE_MEANS, RIGID_FLOWS[:, *_EYE_STRIP].reshape(len(RIGID_FLOWS), -1, 2)
+)
 _REGION_OFFSETS = _REGION_MEANS @ np.stack([X - 0.5, Y - 0.45], axis=-1, dtype="f4")[POINTS]
 _CHIN, _NOSE = bell(0, 0.86, 0.07, 0.04), bell(0, 0.6, 0.1, 0.04)
 _OPENING = _averager(_CHIN[POINTS]) - _averager(_NOSE[POINTS])
@@ -109,7 +113,7 @@ class MotionMeter:
         most = _STRETCH_PER_DEGREE * turn
         excess = [stretch - min(max(stretch, -most), most) for stretch in weights[STRETCH]]
         means = _REGION_MEANS @ expressed.reshape(-1, 2) + _REGION_OFFSETS * np.array(excess, "f4")
-        means[EYES] = _EYE_MEANS @ lids
+        means[EYES] = _EYE_MEANS @ lids - _EYE_RIGID @ head
         intensity, beside_speech = np.sqrt(_MEAN_SQUARES @ (expressed * expressed)).tolist()
         return Motion(
             intensity=intensity,

@@ -50,7 +50,7 @@ class Reference:
     def compare(self, face: Snapshot, sameness: float | None = None) -> Comparison:
         """Measure a face. Give its `sameness` if its pose was fitted to this reference already."""
         if sameness is None:
-            face, sameness = self.face.find_nearby(face)
+            face, sameness = self.face.find_in(face)
         if sameness < _LEAST_SAME:
             return Comparison(TURNED, face, None)
         motion = self.meter.measure(face.crop(SIZE))

@@ -15,7 +15,7 @@ from skfer.tracking._model import Answer, FaceClassifier
 from skfer.tracking._motion import EYES, REGIONS, Motion
 from skfer.tracking._neutral import OBSCURED, OK, TURNED, Reference
 from skfer.tracking._people import View
-from skfer.tracking._snapshot import Snapshot
+from skfer.tracking._snapshot import PLAINLY_SAME, Snapshot
 from skfer.tracking._track import Track
 
 Row = dict[str, Any]
@@ -49,6 +49,8 @@ class TrackReader:
         self._measured: deque[Sighting] = deque()
         self._last_judged = track.start
         self._clear_sameness = 0.0
+        self._offset = np.eye(3)
+        self._offset_between: tuple[Snapshot, Snapshot] | None = None
         self._still_time = -np.inf
         self._still_answer = Answer(None, ())
 
@@ -110,8 +112,7 @@ class TrackReader:
             if row["status"] != OK:  # No other neutral face would do better.
                 self._last_judged = time
             else:
-                fitted = seen.sameness if seen.anchor is reference.face else None
-                comparison = reference.compare(seen.face, fitted)
+                comparison = reference.compare(*self._fitted(seen, reference.face))
                 row["status"], seen.face, seen.motion = comparison
                 view.neutral.observe(time, comparison)
             if seen.motion:
@@ -120,6 +121,20 @@ class TrackReader:
                 self._measured.append(seen)
             self.track.is_stale = time - self._last_judged > _STALE_AFTER
         self.track.rest_on(view.neutral.reference.face)
+
+    def _fitted(self, seen: Sighting, neutral: Snapshot) -> tuple[Snapshot, float]:
+        """A sighting's face moved to undo its head's motion from the neutral, and its sameness."""
+        if seen.anchor is neutral:
+            return seen.face, seen.sameness
+        # Frames that were fitted to one other anchor are all off by about as much.
+        pair, pose = (seen.anchor, neutral), seen.face.pose
+        if pair == self._offset_between:
+            face, sameness = neutral.find_nearby(seen.face.moved_to(pose @ self._offset))
+        else:
+            face, sameness = neutral.find_in(seen.face)
+        self._offset_between = pair if sameness >= PLAINLY_SAME else None
+        self._offset = np.linalg.solve(pose, face.pose)
+        return face, sameness
 
     def _label(self, due: list[Sighting]) -> None:
         self._judge.prepare(due[0].row["time"])

@@ -16,15 +16,14 @@ _SMALLEST_FACE = 36  # Pixels. Below this, an expression is lost in the noise.
 # Shares of the frame's shorter side. Most of a search's time goes on its smallest windows.
 _LARGE_SHARE, _SMALL_SHARE = 1 / 6, 1 / 20
 # Seconds between searches for large faces, and for all.
-_PAUSES_AT_REST = 4.0, 16.0
+_PAUSES_AT_REST = 1.5, 6.0
 _PAUSES_AFTER_CHANGE = 0.3, 2.0
 _PAUSES_WHILE_MISSING = 0.1, 1.0
 _MISSED_FOR = 2.0  # Seconds after a loss during which the search stays keen.
 _COLLISION = 0.55  # Face widths. Any closer, and one face hides the other.
 _CROWDED = 0.85  # Any closer, and a new face is too hidden to start from.
-_SHOULDERS = 1.4  # Face widths to each side.
 # Likenesses to the mean face. Collars and folds of cloth reach 0.6.
-_LEAST_ON_A_CHEST, _SURELY_A_FACE = 0.65, 0.75
+_LEAST_AT_A_NECK, _SURELY_A_FACE = 0.65, 0.75
 
 
 class Scene:
@@ -80,7 +79,8 @@ class Scene:
             return self._detector.like(pyramid, math.inf)
         least = min(pyramid.shape) * (_SMALL_SHARE if small else _LARGE_SHARE)
         least = max(min(least, 0.8 * self._lost_side) if just_lost else least, _SMALLEST_FACE)
-        faces = find_faces(pyramid, sides=(least, math.inf))
+        known = [track.face.pose for track in self._tracks if not track.is_stale]
+        faces = find_faces(pyramid, sides=(least, math.inf), known=known)
         if small and not faces and not self._tracks and self._detector is not None:
             # With nobody else to attend to, there is time to look into the shadows.
             found = self._detector.largest(pyramid, align=True)
@@ -110,7 +110,7 @@ class Scene:
         thumbnail = image.astype(np.float32)
         for track in self._tracks:
             (x, y), side = center_of(track.face.pose), side_of(track.face.pose)
-            for reach, top in ((0.75, y - side), (_SHOULDERS, y + 0.6 * side)):
+            for reach, top in ((0.75, y - side), (1.4, y + 0.6 * side)):
                 edges = np.maximum([top, x - reach * side, x + reach * side], 0) / shrink
                 row, left, right = edges.astype(int)
                 thumbnail[row:, left : right + 1] = np.nan
@@ -133,19 +133,14 @@ class Scene:
     def _is_convincing(self, face: Snapshot) -> bool:
         """A second opinion. Over thousands of searches, some pattern would pass one."""
         likeness = face.aligned()[1]
-        if likeness < _LEAST_ON_A_CHEST and any(_is_below(face, one.face) for one in self._tracks):
+        if likeness < _LEAST_AT_A_NECK and any(_is_at_neck(face, one.face) for one in self._tracks):
             return False
         return likeness > _SURELY_A_FACE or _is_face_in_mirror(face)
 
 
-def _is_below(face: Snapshot, other: Snapshot) -> bool:
-    """Whether a face lies on the chest of someone larger."""
-    (x, y), (other_x, other_y), side = (
-        center_of(face.pose),
-        center_of(other.pose),
-        side_of(other.pose),
-    )
-    return y > other_y and abs(x - other_x) < _SHOULDERS * side and side_of(face.pose) < 0.8 * side
+def _is_at_neck(face: Snapshot, other: Snapshot) -> bool:
+    across, down, _ = np.linalg.solve(other.pose, (*center_of(face.pose), 1))
+    return 0 < across < 1 and 1.1 < down < 1.7
 
 
 def _is_face_in_mirror(face: Snapshot) -> bool:

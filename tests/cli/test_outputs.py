@@ -17,7 +17,7 @@ def data(manifest, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("evaluate data -o data/clips.csv", "would replace a manifest"),
+        ("evaluate data -o data/clips.csv", "may be a manifest"),
         ("train data/clips.csv -o data/0b.png", "exists and is not a model"),
         ("track data --plot data/plot.png", "would join the frames"),
         ("evaluate data -o data/0b.png/scores.csv", "0b.png is a file"),
@@ -29,6 +29,12 @@ def test_a_harmful_output_is_refused(skfer_command, data, command, message):
     before = {file: file.read_bytes() for file in data.iterdir()}
     assert message in skfer_command(*command.split(), status=1).err
     assert {file: file.read_bytes() for file in data.iterdir()} == before
+
+
+def test_a_manifest_in_another_encoding_is_safe_too(skfer_command, data):
+    (data / "own.csv").write_text("subject,label,path\nZoë,fear,x\n", encoding="cp1252")
+    printed = skfer_command("predict", "data/clips.csv", "-o", "data/own.csv", status=1)
+    assert "may be a manifest" in printed.err
 
 
 def test_predictions_keep_their_manifests_columns_and_can_be_written_again(skfer_command, data):

@@ -38,9 +38,19 @@ def test_a_table_of_results_is_not_a_manifest(tmp_path):
     assert len(load_dataset(make(tmp_path, *TREE)).data) == 3
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"subject,label,path\nZo\xeb,fear,x\n", "not UTF-8"), (b"file,label\nx,fear\n", "no header")],
+)
+def test_a_faulty_manifest_does_not_hand_the_labels_to_the_folders(tmp_path, content, message):
+    (make(tmp_path, *TREE) / "labels.csv").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        load_dataset(tmp_path)
+
+
 def test_several_manifests_are_named(tmp_path):
-    with pytest.raises(InputError, match=r"manifests a\.csv, b\.csv"):
-        load_dataset(make(tmp_path, "a.csv", "b.csv", text="label,path\nfear,x\n"))
+    with pytest.raises(InputError, match=r"tables a\.csv, b\.csv"):
+        load_dataset(make(make(tmp_path, *TREE), "a.csv", "b.csv", text="label,path\nfear,x\n"))
 
 
 def test_a_video_beside_its_frames_is_one_clip(tmp_path):

@@ -103,7 +103,7 @@ def test_an_open_quote_does_not_swallow_rows(tmp_path, last_note):
 
 
 def test_a_note_may_have_several_lines(tmp_path):
-    dataset = load(tmp_path, '"label";"path";"note"\nfear;a;"one\n""two"""\nanger;b;\n')
+    dataset = load(tmp_path, '"label";"path";"note"\nfear;a;"one\n""two""" \nanger;b;\n')
     assert dataset.frame["note"].tolist() == ['one\n"two"', ""]
 
 

@@ -266,7 +266,7 @@ def test_a_bad_parameter_is_named(bad):
         FaceCropper(**bad).fit(None)
 
 
-@pytest.mark.parametrize("fade", [[0], [0, 0, 0.2, 0.4, 0.6, 0.8]])
+@pytest.mark.parametrize("fade", [[0], [0, 0, 0.2, 0.4, 0.6, 0.8], np.arange(30) // 3 / 10])
 def test_a_video_may_open_on_black(tmp_path, save_video, fade):
     clip = make_expressions(1, labels=["surprise"], n_frames=6).data[0]
     frames = [*(np.uint8(clip[0] * level) for level in fade), clip[0], *clip]

@@ -89,6 +89,11 @@ def test_flo_files_agree_with_opencv(tmp_path):
         "t0.0 t0.25 t0.5 t0.75 t1.0 t10.5",
         "1.1 1.2 1.9 1.10 1.11",
         "neutral_2 neutral_10",
+        "neutral frame1 frame2",
+        "001 002 003_onset 004_apex",
+        "0.0 0.25 0.5",
+        "S1.3 S1.12",
+        "cam0.3 cam0.12",
     ],
 )
 def test_frames_come_in_the_order_that_their_names_mean(tmp_path, names):

@@ -14,9 +14,11 @@ from skfer import (
     FlowTemplateCorrelator,
     LinearOneVsOne,
     OpticalFlow,
+    load_model,
     load_starter_model,
     make_expression_pipeline,
     predict_expressions,
+    save_model,
 )
 from skfer.datasets import make_expressions
 
@@ -97,12 +99,14 @@ def test_linear_one_vs_one_answers_as_scikit_learn_does(classes):
 
 
 @pytest.mark.parametrize("recipe", ["fusion", "flowcorr", "dynhog"])
-def test_a_whole_recipe_can_be_asked_for_dataframes(clips, recipe):
+def test_a_whole_recipe_can_be_asked_for_dataframes(clips, recipe, tmp_path):
     plain = make_expression_pipeline(recipe).fit(clips.data, clips.target)
     model = make_expression_pipeline(recipe).set_output(transform="pandas")
     table = model.fit(clips.data, clips.target)[:-1].transform(clips.data)
     assert table.columns.tolist() == plain[:-1].get_feature_names_out().tolist()
     np.testing.assert_allclose(table, plain[:-1].transform(clips.data), atol=1e-5)
+    save_model(model, tmp_path / "model.skops")
+    model = load_model(tmp_path / "model.skops")
     assert predict_expressions(model, clips.data)["label"].tolist() == clips.target.tolist()
 
 
