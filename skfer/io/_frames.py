@@ -1,5 +1,6 @@
 """Frames, from image files or arrays, as uint8."""
 
+import io
 import os
 import re
 from collections.abc import Container
@@ -9,7 +10,7 @@ from typing import Any
 import cv2
 import numpy as np
 from natsort import natsorted, ns
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from skfer._files import StrPath
 from skfer.exceptions import InputError, MissingFileError
@@ -18,6 +19,7 @@ MAX_PIXELS = 80_000_000
 IMAGE_SUFFIXES = frozenset(
     ".avif .bmp .jfif .jp2 .jpe .jpeg .jpg .pbm .pgm .png .pnm .ppm .tif .tiff .webp".split()  # noqa: SIM905
 )
+_SMALL_FILE = 1024**2
 _DECIMAL = re.compile(r"(\D*)(\d+)\.(\d+)\D*")
 _DECODING_ERRORS = (
     OSError,
@@ -80,7 +82,7 @@ class FrameReader:
         self._white: dict[bool, float] = {}
 
     def __call__(self, frame: Any) -> np.ndarray:
-        pixels = _decode(existing(frame)) if is_path(frame) else as_pixels(frame)
+        pixels = _decode(frame, self._color) if is_path(frame) else as_pixels(frame)
         if pixels.dtype != np.uint8:
             pixels = self._to_uint8(pixels)
         if pixels.ndim == 2:
@@ -122,27 +124,37 @@ def read_frame(frame: Any, *, color: bool = False) -> np.ndarray:
     return FrameReader(color)(frame)
 
 
-def _decode(path: Path) -> np.ndarray:
+def _decode(path: StrPath, color: bool) -> np.ndarray:
     try:
-        with Image.open(path) as image:
+        # A small file is read in one go: at each system call, threads take turns with the GIL.
+        with io.FileIO(path) as file:
+            content = file.read(_SMALL_FILE)
+        is_whole = len(content) < _SMALL_FILE
+        with Image.open(io.BytesIO(content) if is_whole else path) as image:
             check_pixel_count(image.height, image.width)
             pixels = None
             if _is_deep_color(image) or image.format == "JPEG":
-                pixels = _decode_with_opencv(path.read_bytes(), image)
+                content = content if is_whole else Path(path).read_bytes()
+                pixels = _decode_with_opencv(content, image, color)
             return _upright_pixels(image) if pixels is None else pixels
     except _DECODING_ERRORS as error:
+        existing(path)
+        cause = "its format is unknown" if isinstance(error, UnidentifiedImageError) else error
         raise InputError(
-            f"{path} cannot be read as an image ({error}). Replace the file or leave it out."
+            f"{path} cannot be read as an image ({cause}). Replace the file or leave it out."
         ) from error
 
 
-def _decode_with_opencv(content: bytes, image: Image.Image) -> np.ndarray | None:
-    """Upright RGB, or None to leave it to Pillow. OpenCV lets other threads run all the while."""
+def _decode_with_opencv(content: bytes, image: Image.Image, color: bool) -> np.ndarray | None:
+    """Upright pixels, or None to leave it to Pillow. OpenCV lets other threads run meanwhile."""
     # It would pad a JPEG that was cut short, where Pillow raises.
     if image.format == "JPEG" and (image.mode != "RGB" or not content.endswith(b"\xff\xd9")):
         return None
     pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
-    return None if pixels is None else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, pixels)
+    if pixels is None:
+        return None
+    keeps_color = color or pixels.dtype != np.uint8  # The depth is judged from all channels.
+    return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB if keeps_color else cv2.COLOR_BGR2GRAY)
 
 
 def _is_deep_color(image: Any) -> bool:
