@@ -14,14 +14,23 @@ _OPTIONS: dict[str, Any] = {"fastmath": True, "nogil": True, "error_model": "num
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile to serial machine code that releases the GIL, so that threads can share samples."""
+    return _cached(function, _OPTIONS)
+
+
+def brief_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel of a few microseconds. It keeps the GIL, which would take longer to get back."""
+    return _cached(function, _OPTIONS | {"nogil": False})
+
+
+def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Callable[..., Any]:
     # Numba's cache notices edits to a kernel's own file, but not to the helpers that it calls.
     helpers = [one.py_func for one in function.__globals__.values() if is_jitted(one)]
     folders = {Path(one.__code__.co_filename).parent for one in (function, *helpers)}
     function.__qualname__ += "_" + "".join(map(_kernel_digest, sorted(folders)))
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # No writable cache folder: compile again in each process.
-        return numba.njit(**_OPTIONS)(function)
+        return numba.njit(**options)(function)
 
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:

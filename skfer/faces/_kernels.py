@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import float32
 
-from skfer._jit import helper, kernel
+from skfer._jit import brief_kernel, helper, kernel
 
 _LONGEST_STEP = 0.08
 
@@ -146,7 +146,7 @@ def _fit_similarity(points: np.ndarray, softness: float32) -> np.ndarray:
     return motion
 
 
-@kernel
+@brief_kernel
 def fit_head(
     look: np.ndarray,
     flow: np.ndarray,
@@ -199,7 +199,7 @@ def fit_head(
     return _compose(motion, pose), distance, sample_grid(look, move, look.shape[0], look.shape[1])
 
 
-@kernel
+@brief_kernel
 def gradient_likeness(first: np.ndarray, second: np.ndarray) -> float:
     """Correlate two crops by their gradients, which tell faces apart better than shading does."""
     height, width = first.shape
@@ -215,7 +215,7 @@ def gradient_likeness(first: np.ndarray, second: np.ndarray) -> float:
     return dot / np.sqrt(np.float64(first_energy) * second_energy)
 
 
-@kernel
+@brief_kernel
 def standardize(crop: np.ndarray, band: np.ndarray) -> np.ndarray:
     """A crop as float32, scaled so that a band of it has mean 0 and a deviation near 30."""
     inside = crop[band[0] : band[1], band[2] : band[3]]

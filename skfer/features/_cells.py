@@ -50,21 +50,24 @@ def shares_of_total(cells: np.ndarray) -> np.ndarray:
 
 
 def unit(values: np.ndarray, length: float = 1.0) -> np.ndarray:
-    return values * (float(length) / (cv2.norm(values.ravel()) + 1e-6))
+    from skfer.features._block_kernels import scaled_to
+
+    return scaled_to(values, float(length)).reshape(values.shape)
 
 
 def compressed(cells: np.ndarray) -> np.ndarray:
     """Square roots, faded outside the face and scaled to length 1: where it moves, not how far."""
-    return unit(np.sqrt(cells) * face_weights(*cells.shape[1:]))
+    from skfer.features._block_kernels import weighted_roots
+
+    return unit(weighted_roots(cells, face_weights(len(cells))))
 
 
 @lru_cache
-def face_weights(grid: int, channels: int) -> np.ndarray:
-    """How much of each cell is face rather than hair or background, for each channel."""
+def face_weights(grid: int) -> np.ndarray:
+    """How much of each cell is face rather than hair or background."""
     y, x = np.mgrid[-0.5:0.5:128j, -0.5:0.5:128j]
     shares = _shares(128, grid, True)
-    weights = shares @ ((x / 0.45) ** 2 + ((y - 0.02) / 0.52) ** 2 < 1) @ shares.T
-    return weights[..., None].repeat(channels, axis=2)
+    return shares @ ((x / 0.45) ** 2 + ((y - 0.02) / 0.52) ** 2 < 1) @ shares.T
 
 
 def _thinned(flow: np.ndarray, grid: int, soft: bool) -> tuple[np.ndarray, int]:

@@ -147,13 +147,10 @@ class FoldingDescriptor(GridDescriptor):
     def _describer(self) -> Callable[[np.ndarray], np.ndarray]:
         if not self._folds():
             return self._cells
+        from skfer.features._block_kernels import pair_means
+
         left, right, size = _mirror_pairs(self.grid, tuple(self._mirrored_channels()))
-
-        def folded(sample: np.ndarray) -> np.ndarray:
-            blocks = self._cells(sample).reshape(-1, size)
-            return (blocks.take(left, axis=1) + blocks.take(right, axis=1)) * 0.5
-
-        return folded
+        return lambda sample: pair_means(self._cells(sample).reshape(-1, size), left, right)
 
     def _column_count(self) -> int:
         return (self.grid + 1) // 2 if self._folds() else self.grid

@@ -13,11 +13,10 @@ from skfer.features._descriptor import BinnedDescriptor, FoldingDescriptor, mirr
 
 def soft_hog(face: np.ndarray, grid: int, bins: int) -> np.ndarray:
     """Signed gradient directions in soft cells, divided by the contrast around each cell."""
+    from skfer.features._block_kernels import contrast_weights, weighted_roots
+
     cells = gradient_means(face, grid, bins)
-    energy = np.einsum("yxc,yxc->yx", cells, cells)
-    blur = _neighborhood(grid)
-    contrast = np.sqrt(blur @ energy @ blur.T + (0.05 * cv2.mean(energy)[0] + 1e-6))
-    return np.sqrt(cells / contrast[..., None]) * face_weights(grid, bins)
+    return weighted_roots(cells, contrast_weights(cells, _neighborhood(grid), face_weights(grid)))
 
 
 @lru_cache
