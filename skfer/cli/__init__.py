@@ -27,28 +27,6 @@ from skfer.cli import (
 from skfer.cli._console import say
 from skfer.exceptions import SkferError
 
-
-@cache
-def _load_libraries() -> None:
-    """Collecting garbage among the libraries' lasting objects would take a fifth of a short run."""
-    gc.disable()
-    try:
-        importlib.import_module("skfer.flow")
-    finally:
-        gc.freeze()
-        gc.enable()
-    atexit.register(gc.freeze)
-
-
-def _with_libraries(command: Callable[..., None]) -> Callable[..., None]:
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        _load_libraries()
-        command(**arguments)
-
-    return run
-
-
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     _demo.demo,
@@ -61,7 +39,7 @@ for command in (
     _benchmark.benchmark,
     _plugins.plugins,
 ):
-    app.command()(_with_libraries(command))
+    app.command()(command)
 
 
 @app.callback(invoke_without_command=True)
@@ -81,7 +59,23 @@ def main(arguments: list[str] | None = None) -> None:
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
         try:
+            if arguments is None and sys.argv[1:] and not {"--help", "--version"} & set(sys.argv):
+                _load_libraries()
             app(arguments, prog_name="skfer")
         except (SkferError, OSError, ImportError) as error:
             say(f"Error: {error}")
             sys.exit(1)
+
+
+def _load_libraries() -> None:
+    """Collecting garbage among the libraries' lasting objects would take a fifth of a short run.
+
+    This is for a process of skfer's own: a caller's objects must not be frozen.
+    """
+    gc.disable()
+    try:
+        importlib.import_module("skfer.flow")
+    finally:
+        gc.freeze()
+        gc.enable()
+    atexit.register(gc.freeze)
