@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from skfer.datasets._table import NoHeaderError, read_table
 from skfer.datasets._tree import Entry, Tree
 from skfer.exceptions import InputError
+from skfer.io._table_reader import NoHeaderError, read_table
 
 CKPLUS_FRAME = r"(?P<subject>S\d{3})_(?P<take>\d{3})_(?P<frame>\d+)"
 _SHEET_COLUMNS = {"subject", "filename", "estimated emotion"}

@@ -12,10 +12,10 @@ from skfer._params import check_choice
 from skfer.datasets._layouts import LAYOUTS
 from skfer.datasets._manifest import load_manifest, may_be_manifest
 from skfer.datasets._public import dataset_of, load_layout
-from skfer.datasets._table import has_header
 from skfer.datasets._tree import IMAGE, VIDEO, Entry, Tree
 from skfer.exceptions import InputError, SkferError
 from skfer.io._frames import existing, list_files
+from skfer.io._table_reader import has_header
 
 
 def load_folders(root: StrPath, *, subject: str | None = None) -> Bunch:

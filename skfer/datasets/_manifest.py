@@ -7,11 +7,11 @@ from sklearn.utils import Bunch
 
 from skfer._files import StrPath
 from skfer.datasets._bunch import make_dataset
-from skfer.datasets._table import has_header, read_table
 from skfer.exceptions import InputError
 from skfer.io import WithLandmarks
 from skfer.io._clips import names_clips
 from skfer.io._frames import existing
+from skfer.io._table_reader import has_header, read_table
 
 
 def load_manifest(path: StrPath, *, require_labels: bool = True) -> Bunch:

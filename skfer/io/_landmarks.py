@@ -1,6 +1,7 @@
 """Clips that come with the 68 landmarks of their first frame."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from skfer.exceptions import InputError
 from skfer.io._frames import existing, is_path
+from skfer.io._table_reader import NoHeaderError, read_table
 
 _MOST_BYTES = 1024**2
 
@@ -42,10 +44,20 @@ def read_landmarks(landmarks: Any) -> np.ndarray:
     return points
 
 
+def _number(cell: str, line: int) -> float:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        raise ValueError(f"line {line} has {cell!r:.60} in place of a number") from None
+
+
 def _rows(path: Path) -> list[list[float]]:
-    """A file's points. Text may stand above and below them, as in a `.pts` file."""
+    """A file's points. They are the columns x and y, or else the lines of two numbers."""
     if path.stat().st_size > _MOST_BYTES:
         raise ValueError(f"it is over {_MOST_BYTES:,} bytes")
+    with suppress(NoHeaderError):
+        table = read_table(path, {"x", "y"}.issubset, "x and y")[["x", "y"]]
+        return [[_number(cell, line) for cell in cells] for line, *cells in table.itertuples()]
     rows, texts = [], []
     for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
         cells = re.findall(r'[^\s;|,"]+', line)

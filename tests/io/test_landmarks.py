@@ -20,12 +20,13 @@ def saved(tmp_path, row="{x} {y}", before="", after="", decimal="."):
     [
         {"row": "   {x}e+00   {y}e+00\r"},
         {"row": "{x},{y}", "before": "\ufeffSubject 5\n\nX,Y\n", "after": "\n,\n,\n"},
+        {"row": "7;{y};{x}", "before": "point;y;x\n", "decimal": ","},
         {"row": "{x};{y}", "decimal": ","},
         {"row": "{x}\t{y}\n", "decimal": ","},
         {"row": '"{x}","{y}"', "decimal": ","},
         {"before": "version: 1\nn_points: 68\n{\n", "after": "\n}\n"},
     ],
-    ids=["ck+", "titled csv", "semicolons", "tabs", "quoted", "pts"],
+    ids=["ck+", "titled csv", "named columns", "semicolons", "tabs", "quoted", "pts"],
 )
 def test_each_way_of_saving_gives_the_same_points(tmp_path, form):
     np.testing.assert_array_equal(read_landmarks(saved(tmp_path, **form)), POINTS)
@@ -34,7 +35,7 @@ def test_each_way_of_saving_gives_the_same_points(tmp_path, form):
 @pytest.mark.parametrize(
     ("form", "message"),
     [
-        ({"before": "y,x\n"}, "line 1 puts y first"),
+        ({"before": "y x\n"}, "line 1 puts y first"),
         ({"row": "{x} ?"}, r"found 0, and line 68 is '167.25 \?'"),
         ({"after": "\n1 2"}, r"shape \(69, 2\)"),
         ({"row": "{x} {y} 0"}, "68 rows of x and y"),
