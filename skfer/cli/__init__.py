@@ -6,9 +6,7 @@ import importlib
 import io
 import sys
 import warnings
-from collections.abc import Callable
-from functools import cache, wraps
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
