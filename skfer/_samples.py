@@ -14,7 +14,7 @@ from joblib.parallel import get_active_backend
 from skfer._cache import Cache
 from skfer._opencv import serial_opencv
 
-_BATCHES_A_TASK = 4
+_BATCHES_A_TASK = 8
 
 Progress = Callable[[str, int, int], None]
 _progress: ContextVar[Progress | None] = ContextVar("progress", default=None)

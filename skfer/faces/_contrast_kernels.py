@@ -1,9 +1,9 @@
-"""Removing the light from a small patch, in one call that holds no lock."""
+"""Removing the light from a small patch, in one call."""
 
 import numpy as np
 from numpy import float32
 
-from skfer._jit import helper, kernel
+from skfer._jit import brief_kernel, helper, kernel
 
 
 @helper
@@ -43,7 +43,7 @@ def brightest_of_face(patch: np.ndarray, face_size: int) -> int:
     return min(int(total / count + 3 * deviation + 1), 255)
 
 
-@kernel
+@brief_kernel
 def local_contrast(patch: np.ndarray, face_size: int) -> np.ndarray:
     side, reach, ceiling = len(patch), round(face_size / 6), brightest_of_face(patch, face_size)
     detail, squares = np.empty((side, side), float32), np.empty((side, side), float32)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import float32
 
-from skfer._jit import brief_kernel, helper, kernel
+from skfer._jit import brief_kernel, helper
 
 _LONGEST_STEP = 0.08
 
@@ -50,7 +50,7 @@ def sample_grid(image: np.ndarray, matrix: np.ndarray, height: int, width: int) 
     return points[2].reshape(height, width)
 
 
-@kernel
+@brief_kernel
 def match_template(
     image: np.ndarray, probes: np.ndarray, warp: np.ndarray, steps: int, tolerance: float
 ) -> float:

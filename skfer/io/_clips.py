@@ -1,9 +1,11 @@
 """Clips: videos, folders of frames and sequences of frames, behind one lazy interface."""
 
+import os
 import re
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -189,7 +191,10 @@ def _listed_frames(source: Any) -> list[Any]:
                 f"An array of shape {source.shape} is at most one frame. {_CLIP_FORMS}"
             )
     _check_length(len(source))
-    return [existing(frame) if is_path(frame) else frame for frame in source]
+    frames = list(source)
+    for path in filterfalse(os.path.exists, filter(is_path, frames)):
+        existing(path)
+    return frames
 
 
 def _hashable(frame: Any) -> Any:

@@ -21,9 +21,11 @@ class LinearOneVsOne(OneVsOneClassifier):
         check_is_fitted(self)
         if self.n_classes_ == 2 or not isinstance(self.estimators_[0], LinearSVC):
             return super().decision_function(X)
-        X = validate_data(self, X, accept_sparse=True, reset=False)
+        X = validate_data(self, X, accept_sparse="csr", reset=False)
         weights = np.concatenate([pair.coef_ for pair in self.estimators_])
-        margins = X @ weights.T + np.ravel([pair.intercept_ for pair in self.estimators_])
+        # In slices, since the product first copies float32 features to float64.
+        slices = [X[start : start + 64] @ weights.T for start in range(0, X.shape[0], 64)]
+        margins = np.concatenate(slices) + np.ravel([pair.intercept_ for pair in self.estimators_])
         first, second = _contestants(self.n_classes_)
         votes = (margins > 0) @ second + (margins <= 0) @ first
         confidence = margins @ (second - first)
