@@ -7,11 +7,7 @@ import typer
 
 from skfer.cli._console import emit, print_table, progress_bars
 from skfer.cli._options import Format, Output, OutputFormat, Seed, split_commas
-from skfer.cli._outputs import (
-    FIGURES,
-    check_output,
-    check_pictures_folder,
-)
+from skfer.cli._outputs import FIGURES, check_figure_folder, check_output
 
 
 def benchmark(
@@ -39,8 +35,7 @@ def benchmark(
     inputs = [photographs] if photographs else []
     check_output(output, inputs)
     check_output(figure, inputs, FIGURES)
-    if figure and figure.suffix.lower() == ".png":
-        check_pictures_folder(figure.parent, inputs)
+    check_figure_folder(figure, inputs)
     with progress_bars():
         result = benchmark_flow(
             split_commas(methods) or None,

@@ -10,9 +10,7 @@ import typer
 
 from skfer.cli import _options as options
 from skfer.cli._console import emit, print_table, progress_bars, say
-from skfer.cli._outputs import (
-    check_output,
-)
+from skfer.cli._outputs import check_output
 
 
 class Preset(StrEnum):

@@ -7,10 +7,7 @@ import typer
 
 from skfer.cli import _options as options
 from skfer.cli._console import emit, print_table, progress_bars
-from skfer.cli._outputs import (
-    FIGURES,
-    check_output,
-)
+from skfer.cli._outputs import FIGURES, check_output
 
 if TYPE_CHECKING:
     from skfer.evaluation import Evaluation

@@ -14,8 +14,6 @@ FIGURES = ".png", ".pdf", ".svg"
 def check_output(
     path: Path | None, inputs: Iterable[Path], suffixes: tuple[str, ...] = TABLES
 ) -> None:
-    from skfer.datasets._manifest import may_be_manifest
-
     if path is None:
         return
     if suffixes and path.suffix.lower() not in suffixes:
@@ -24,7 +22,7 @@ def check_output(
         raise SkferError(f"The output {path} is a folder. Name a file.")
     if _is_among(path, inputs):
         raise SkferError(f"The output {path} is also an input. Choose another name.")
-    if path.suffix.lower() == ".csv" and path.is_file() and may_be_manifest(path):
+    if _may_be_manifest(path):
         raise SkferError(
             f"The output {path} would replace what may be a manifest. Choose another name."
         )
@@ -45,11 +43,25 @@ def check_pictures_folder(folder: Path, clips: Iterable[Path]) -> None:
         raise SkferError(f"A picture would join the frames in {folder}. Name another folder.")
 
 
+def check_figure_folder(figure: Path | None, clips: Iterable[Path]) -> None:
+    """Of the formats of a figure, only PNG would be read as a frame."""
+    if figure and figure.suffix.lower() == ".png":
+        check_pictures_folder(figure.parent, clips)
+
+
 def check_model_output(path: Path, inputs: Iterable[Path]) -> None:
     """A model may have any suffix, so a slip could name a clip."""
     check_output(path, inputs, suffixes=())
     if path.is_file() and path.stat().st_size and not _is_model(path):
         raise SkferError(f"{path} exists and is not a model. Choose another name, or delete it.")
+
+
+def _may_be_manifest(path: Path) -> bool:
+    if path.suffix.lower() != ".csv" or not path.is_file():
+        return False
+    from skfer.datasets._manifest import may_be_manifest
+
+    return may_be_manifest(path)
 
 
 def _is_model(path: Path) -> bool:

@@ -8,10 +8,7 @@ import typer
 
 from skfer.cli import _options as options
 from skfer.cli._console import emit, print_table, progress_bars
-from skfer.cli._outputs import (
-    check_output,
-    check_pictures_folder,
-)
+from skfer.cli._outputs import check_output, check_pictures_folder
 from skfer.exceptions import ModelFileError
 
 

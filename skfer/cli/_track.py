@@ -15,12 +15,7 @@ import typer
 
 from skfer.cli._console import emit, print_table, progress_bars, say
 from skfer.cli._options import OutputFormat
-from skfer.cli._outputs import (
-    FIGURES,
-    TABLES,
-    check_output,
-    check_pictures_folder,
-)
+from skfer.cli._outputs import FIGURES, TABLES, check_figure_folder, check_output
 from skfer.exceptions import InputError, SkferError
 
 if TYPE_CHECKING:
@@ -79,8 +74,7 @@ def track(
     _check_outputs(
         [path for path in (video, model, neutral) if path], output, episodes, plot, annotate
     )
-    if plot and plot.suffix.lower() == ".png":
-        check_pictures_folder(plot.parent, [video])
+    check_figure_folder(plot, [video])
     stream = track_expressions(
         video,
         load_model(model, trusted=trust or ()) if model else None,

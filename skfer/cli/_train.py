@@ -7,9 +7,7 @@ import typer
 
 from skfer.cli import _options as options
 from skfer.cli._console import emit, print_table, progress_bars, say
-from skfer.cli._outputs import (
-    check_model_output,
-)
+from skfer.cli._outputs import check_model_output
 from skfer.exceptions import InputError
 
 

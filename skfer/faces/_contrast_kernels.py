@@ -29,18 +29,35 @@ def _box_mean(image: np.ndarray, reach: int) -> np.ndarray:
     return image
 
 
+@helper
+def _mean_and_deviation(pixels: np.ndarray) -> tuple[float, float]:
+    total = squares = 0
+    for y in range(pixels.shape[0]):
+        for x in range(pixels.shape[1]):
+            grey = int(pixels[y, x])
+            total, squares = total + grey, squares + grey * grey
+    mean = total / pixels.size
+    return mean, np.sqrt(max(squares / pixels.size - mean * mean, 0))
+
+
+@brief_kernel
+def standardize(crop: np.ndarray, band: np.ndarray) -> np.ndarray:
+    """A crop as float32, scaled so that a band of it has mean 0 and a deviation near 30."""
+    mean, deviation = _mean_and_deviation(crop[band[0] : band[1], band[2] : band[3]])
+    gain, result = float32(30 / (deviation + 0.5)), np.empty(crop.shape, float32)
+    for y in range(crop.shape[0]):
+        for x in range(crop.shape[1]):
+            result[y, x] = (float32(crop[y, x]) - float32(mean)) * gain
+    return result
+
+
 @kernel
 def brightest_of_face(patch: np.ndarray, face_size: int) -> int:
     """Three deviations above the mean of the face in the middle of a square patch."""
     margin = round((len(patch) - 0.6 * face_size) / 2)
-    total = squares = 0
-    for y in range(margin, len(patch) - margin):
-        for x in range(margin, len(patch) - margin):
-            grey = int(patch[y, x])
-            total, squares = total + grey, squares + grey * grey
-    count = (len(patch) - 2 * margin) ** 2
-    deviation = np.sqrt(max(squares / count - (total / count) ** 2, 0))
-    return min(int(total / count + 3 * deviation + 1), 255)
+    end = len(patch) - margin
+    mean, deviation = _mean_and_deviation(patch[margin:end, margin:end])
+    return min(int(mean + 3 * deviation + 1), 255)
 
 
 @brief_kernel

@@ -91,7 +91,8 @@ def _end_of_fade(clip: Clip) -> int:
         earlier = levels[-_FADE_PAUSE] if len(levels) >= _FADE_PAUSE else 0
         if earlier >= _BLACK and levels[-1] < 1.02 * earlier:
             break
-    lit = next(number for number, level in enumerate(levels) if level >= 0.96 * max(levels))
+    bright = 0.96 * max(levels)
+    lit = next(number for number, level in enumerate(levels) if level >= bright)
     return min(lit, len(levels) - 2) if levels[lit] >= _BLACK else 0
 
 

@@ -130,7 +130,7 @@ class Head:
 
 def _look(pyramid: Pyramid, pose: np.ndarray) -> np.ndarray:
     """A small crop of the upper face, with standard brightness and contrast."""
-    from skfer.faces._kernels import standardize
+    from skfer.faces._contrast_kernels import standardize
 
     # Sampled at twice the size, so that its blur hardly depends on the pyramid's level.
     double = pyramid.warp(pose @ _DOUBLE_FROM_PIXELS, 2 * _SIZE, 2 * _ROWS)

@@ -213,20 +213,3 @@ def gradient_likeness(first: np.ndarray, second: np.ndarray) -> float:
             first_energy += ax * ax + ay * ay
             second_energy += bx * bx + by * by
     return dot / np.sqrt(np.float64(first_energy) * second_energy)
-
-
-@brief_kernel
-def standardize(crop: np.ndarray, band: np.ndarray) -> np.ndarray:
-    """A crop as float32, scaled so that a band of it has mean 0 and a deviation near 30."""
-    inside = crop[band[0] : band[1], band[2] : band[3]]
-    total = squares = 0
-    for y in range(inside.shape[0]):
-        for x in range(inside.shape[1]):
-            total, squares = total + int(inside[y, x]), squares + int(inside[y, x]) ** 2
-    mean = total / inside.size
-    gain = float32(30 / (np.sqrt(max(squares / inside.size - mean * mean, 0)) + 0.5))
-    result = np.empty(crop.shape, float32)
-    for y in range(crop.shape[0]):
-        for x in range(crop.shape[1]):
-            result[y, x] = (float32(crop[y, x]) - float32(mean)) * gain
-    return result

@@ -26,18 +26,21 @@ class Lighting:
         self._weights, self._per_weight = weights, 1 / (_BLUR @ weights @ _BLUR)
         small = _small(neutral)
         mean, deviation = cv2.meanStdDev(small, mask=FACE.view(np.uint8))
-        brightness, contrast, _ = self._split(small)
+        brightness, contrast, detail = self._split(small)
         gain = 30 / (deviation.item() + 0.5)
         self._brightness, self._contrast = (brightness - mean.item()) * gain, contrast * gain
-        self.neutral = self.apply(small)
+        self.neutral = self._lit(detail)
 
     def apply(self, crop: np.ndarray) -> np.ndarray:
         """Return a crop's own detail, in this light."""
-        return self._split(_small(crop))[2] * self._contrast + self._brightness
+        return self._lit(self._split(_small(crop))[2])
 
     def with_neutral_eyes(self, relit: np.ndarray) -> np.ndarray:
         """Cover the eyes, or each blink would drag the brows and cheeks along."""
         return relit + EYE_COVER * (self.neutral - relit)
+
+    def _lit(self, detail: np.ndarray) -> np.ndarray:
+        return detail * self._contrast + self._brightness
 
     def _split(self, small: np.ndarray) -> np.ndarray:
         from skfer.faces._contrast_kernels import split_light

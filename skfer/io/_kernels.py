@@ -9,7 +9,7 @@ _OFFSET = np.float32(0.5 - 16 * 255 / 219)  # The half rounds.
 
 @kernel
 def full_range(plane: np.ndarray, height: int, width: int) -> np.ndarray:
-    """Stretch studio luma, from 16 to 235, over 0 to 255. OpenCV takes four times as long."""
+    """Stretch studio luma, from 16 to 235, over 0 to 255. OpenCV takes over twice as long."""
     grey = np.empty((height, width), np.uint8)
     for y in range(height):
         for x in range(width):

@@ -10,7 +10,6 @@ import numpy as np
 
 from skfer.exceptions import InputError
 from skfer.io._frames import existing, is_path
-from skfer.io._table_reader import NoHeaderError, read_table
 
 _MOST_BYTES = 1024**2
 
@@ -53,6 +52,8 @@ def _number(cell: str, line: int) -> float:
 
 def _rows(path: Path) -> list[list[float]]:
     """A file's points. They are the columns x and y, or else the lines of two numbers."""
+    from skfer.io._table_reader import NoHeaderError, read_table  # It imports pandas.
+
     if path.stat().st_size > _MOST_BYTES:
         raise ValueError(f"it is over {_MOST_BYTES:,} bytes")
     with suppress(NoHeaderError):

@@ -4,7 +4,8 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,7 @@ _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 100  # Rows.
 
 IsHeader = Callable[[set[str]], bool]
+Rows = Iterator[tuple[int, list[str]]]  # Each with its line number.
 
 
 class NoHeaderError(InputError):
@@ -31,17 +33,9 @@ def read_table(path: Path, is_header: IsHeader, wanted: str) -> pd.DataFrame:
 
     The separator is whichever one makes a header of some line. `wanted` describes that header.
     """
-    try:
-        if path.stat().st_size > MAX_TABLE_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_TABLE_BYTES:,} bytes. Split it.")
-        for rows in _readings(path):
-            table = _table_from_rows(path, rows, is_header)
-            if table is not None:
-                return table
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-    except (OSError, csv.Error) as error:
-        raise InputError(f"{path} cannot be read as a CSV file ({error}).") from error
+    with _reading(path):
+        if found := _find_header(path, is_header):
+            return _table_under(path, *found)
     first_line = ",".join(next((cells for _, cells in next(_readings(path)) if any(cells)), ()))
     raise NoHeaderError(
         f"{path} has no header with {wanted}. Its first line is {first_line!r:.120}."
@@ -50,22 +44,27 @@ def read_table(path: Path, is_header: IsHeader, wanted: str) -> pd.DataFrame:
 
 def has_header(path: Path, is_header: IsHeader) -> bool | None:
     """Whether a file has such a header, whatever lies below it; None if it cannot be read."""
-    verdicts = []
-
-    def judge(columns: set[str]) -> bool:
-        verdicts.append(is_header(columns))
-        return verdicts[-1]
-
     try:
-        read_table(path, judge, "")
-    except NoHeaderError:
-        return False
+        with _reading(path):
+            return _find_header(path, is_header) is not None
     except InputError:
-        return any(verdicts) or None
-    return True
+        return None
 
 
-def _readings(path: Path) -> Iterator[Iterable[tuple[int, Sequence[str]]]]:
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    """Refuse a file that is too large, and explain the errors of reading it inside the block."""
+    try:
+        if path.stat().st_size > MAX_TABLE_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_TABLE_BYTES:,} bytes. Split it.")
+        yield
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+    except (OSError, csv.Error) as error:
+        raise InputError(f"{path} cannot be read as a CSV file ({error}).") from error
+
+
+def _readings(path: Path) -> Iterator[Rows]:
     """The file's numbered rows of cells, in each way that it could be meant."""
     if path.suffix.lower() != ".xlsx":
         lines = list(io.StringIO(path.read_text(encoding="utf-8-sig")))
@@ -80,7 +79,7 @@ def _readings(path: Path) -> Iterator[Iterable[tuple[int, Sequence[str]]]]:
     yield enumerate(cells.to_numpy().tolist(), 1)
 
 
-def _rows(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(path: Path, lines: list[str], separator: str) -> Rows:
     reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
     for cells in reader:
         if reader.line_num > start + 1:  # A note of several lines, or a quote that swallows rows.
@@ -96,21 +95,20 @@ def _rows(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, l
         yield start, cells
 
 
-def _table_from_rows(
-    path: Path, rows: Iterable[tuple[int, Sequence[str]]], is_header: IsHeader
-) -> pd.DataFrame | None:
-    rows = iter(rows)
-    try:
-        for line, cells in rows:
-            header = [_column_name(cell) for cell in cells]
-            if is_header(set(header)):
-                break
-            if line > _HEADER_WITHIN:
-                return None
-        else:
-            return None
-    except _OpenQuoteError:  # Above the header, it may only mean the wrong separator.
-        return None
+def _find_header(path: Path, is_header: IsHeader) -> tuple[int, list[str], Rows] | None:
+    """The header's line, its column names, and the rows below it, which are still unread."""
+    for rows in _readings(path):
+        with suppress(_OpenQuoteError):  # Above the header, it may only mean the wrong separator.
+            for line, cells in rows:
+                header = [_column_name(cell) for cell in cells]
+                if is_header(set(header)):
+                    return line, header, rows
+                if line > _HEADER_WITHIN:
+                    break
+    return None
+
+
+def _table_under(path: Path, line: int, header: list[str], rows: Rows) -> pd.DataFrame:
     if repeated := [name for name in header if name and header.count(name) > 1]:
         raise InputError(
             f"{path}, line {line}: the column {repeated[0]!r} appears twice. Rename one."

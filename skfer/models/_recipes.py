@@ -52,8 +52,13 @@ def make_expression_pipeline(
 
 def fusion_blocks(n_jobs: int | None = None) -> tuple[FeatureUnion, SoftHOG]:
     """The weighted descriptors of the recommended pipeline: those of flows, and those of faces."""
-    smooth: dict[str, Any] = {"grid": 16, "soft": True, "normalize": True, "fold": "auto"}
-    smooth["n_jobs"] = n_jobs
+    smooth: dict[str, Any] = {
+        "grid": 16,
+        "soft": True,
+        "normalize": True,
+        "fold": "auto",
+        "n_jobs": n_jobs,
+    }
     flow_blocks = FeatureUnion(
         [("directions", HOF(bins=8, **smooth)), ("strain", OpticalStrain(signed=True, **smooth))],
         transformer_weights={"directions": 1.0, "strain": 1.7},
