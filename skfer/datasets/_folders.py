@@ -92,7 +92,7 @@ def _manifest_in(folder: Path) -> Path | None:
 
 def _may_give_labels(columns: set[str]) -> bool:
     """A header that speaks of labels, and is not that of skfer's own results."""
-    is_of_results = columns & {"recall", "movement", "intensity"}
+    is_of_results = columns & {"recall", "movement", "box_side", "onset_frame"}
     return bool(columns & {"label", "emotion", "expression", "class"}) and not is_of_results
 
 

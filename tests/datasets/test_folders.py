@@ -40,7 +40,11 @@ def test_a_table_of_results_is_not_a_manifest(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"subject,label,path\nZo\xeb,fear,x\n", "not UTF-8"), (b"file,label\nx,fear\n", "no header")],
+    [
+        (b"subject,label,path\nZo\xeb,fear,x\n", "not UTF-8"),
+        (b"file,label\nx,fear\n", "no header"),
+        (b"file,label,intensity\nx,fear,2\n", "no header"),
+    ],
 )
 def test_a_faulty_manifest_does_not_hand_the_labels_to_the_folders(tmp_path, content, message):
     (make(tmp_path, *TREE) / "labels.csv").write_bytes(content)
