@@ -23,6 +23,7 @@ plugins:
 nav:
   - Quick start: index.md
   - your-data.md
+  - model-files.md
   - datasets.md
   - video.md
   - model-card.md
