@@ -21,6 +21,8 @@ from skfer import (
     save_model,
 )
 from skfer.datasets import make_expressions
+from skfer.exceptions import SkferError
+from skfer.models import fit_with_groups
 
 METHODS = ["brox", "farneback", "tvl1"]
 
@@ -117,3 +119,23 @@ def test_the_starter_model_ignores_the_global_output_setting(clips):
 
 def test_common_spellings_of_the_standard_labels_are_folded(flows):
     assert HOF(fold="auto").fit(flows[:3], ["Happy", "sad", "angry"]).fold_
+
+
+@pytest.mark.parametrize("recipe", ["fusion", "flowcorr", "dynhog"])
+def test_a_recipe_can_end_in_lda(clips, recipe, tmp_path):
+    model = make_expression_pipeline(recipe, classifier="lda")
+    fit_with_groups(model, clips.data[:12], clips.target[:12], clips.groups[:12])
+    save_model(model, tmp_path / "model.skops")
+    model = load_model(tmp_path / "model.skops")
+    assert model.steps[-1][0] == "lda"
+    best = model.predict_proba(clips.data[12:]).argmax(axis=1)
+    assert model.classes_[best].tolist() == clips.target[12:].tolist()
+
+
+def test_a_recipe_takes_a_detector_and_a_copy_of_any_classifier():
+    mine = LinearSVC(C=7)
+    model = make_expression_pipeline(detector=None, classifier=mine)
+    assert (model["crop"].detector, model["classifier"].C) == (None, 7)
+    assert model["classifier"] is not mine
+    with pytest.raises(SkferError, match="'svm', 'lda'; got 'forest'"):
+        make_expression_pipeline(classifier="forest")

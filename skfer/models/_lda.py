@@ -1,0 +1,164 @@
+"""Linear discriminant analysis with shrinkage, and calibrated probabilities."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+
+from skfer._params import check_number
+from skfer.exceptions import SkferError
+
+_FOLDS = 5
+
+
+class ShrinkageLDA(ClassifierMixin, BaseEstimator):
+    """Linear discriminant analysis for few samples of many features.
+
+    It keeps one row of weights a class. The classes have equal priors, however many samples each
+    has, so its probabilities are those for classes that are equally common.
+
+    The scores are divided by one temperature, fitted to the answers for held-out subjects in five
+    folds. Without `groups`, samples are held out instead, which is too sure of new people if a
+    person has several samples of a class.
+
+    Parameters
+    ----------
+    shrinkage : float
+        Added to the diagonal of the within-class scatter. That is a sum over the samples, so more
+        samples shrink less. The default suits rows of length 1 to 4, as the recipes give.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+    coef_ : ndarray of shape (classes, features), or (1, features) for two classes
+    intercept_ : ndarray of shape (classes,), or (1,)
+    temperature_ : float
+        What `coef_` and `intercept_` have been divided by.
+
+    Examples
+    --------
+    >>> model = ShrinkageLDA().fit([[0.0], [0.2], [1.0], [1.2]], ["low", "low", "high", "high"])
+    >>> model.predict([[0.1]]).tolist(), model.predict_proba([[0.6]]).round(2).tolist()
+    (['low'], [[0.5, 0.5]])
+    """
+
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True, "sample_weight": True}
+
+    def __init__(self, shrinkage: float = 0.3) -> None:
+        self.shrinkage = shrinkage
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Fit to rows of features. A weight of 2 counts a sample twice; `groups` names subjects."""
+        check_number("shrinkage", self.shrinkage, 1e-12)
+        X, y = validate_data(self, X, y, dtype=(np.float64, np.float32))
+        check_classification_targets(y)
+        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
+        groups = np.arange(len(y)) if groups is None else np.asarray(groups)
+        check_consistent_length(y, weights, groups)
+        if weights.ndim != 1 or not np.isfinite(weights).all() or weights.min() < 0:
+            raise SkferError("sample_weight must hold one number of 0 or more for each sample.")
+        if not weights.any():
+            raise SkferError("Every sample_weight is zero. Give some samples a weight above that.")
+        if not weights.all():
+            X, y, groups, weights = (values[weights > 0] for values in (X, y, groups, weights))
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise SkferError(f"There is only one class, {y.tolist()[0]!r}. Add another.")
+
+        coef, intercept = _discriminants(X, codes, weights, self.shrinkage)
+        scores = _held_out_scores(X, codes, weights, groups, self.shrinkage)
+        is_tested = np.isfinite(scores[np.arange(len(codes)), codes])
+        if is_tested.any():
+            evidence = scores[is_tested], codes[is_tested], weights[is_tested], is_tested.sum()
+        else:  # Each class has one subject. Their own scores then count as a single trial.
+            evidence = X @ coef.T + intercept, codes, weights, 1
+        self.temperature_ = _temperature(*evidence)
+        if len(self.classes_) == 2:
+            coef, intercept = np.diff(coef, axis=0), np.diff(intercept)
+        self.coef_, self.intercept_ = coef / self.temperature_, intercept / self.temperature_
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Each class's logit or, for two classes, the log odds of the second."""
+        check_is_fitted(self)
+        scores = validate_data(self, X, reset=False) @ self.coef_.T + self.intercept_
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        """The log of each class's probability."""
+        scores = self.decision_function(X)
+        return log_softmax(np.outer(scores, [0, 1]) if scores.ndim == 1 else scores, axis=1)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each class's probability."""
+        return np.exp(self.predict_log_proba(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The label of each sample."""
+        best = self.predict_log_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+
+def _discriminants(
+    X: np.ndarray, codes: np.ndarray, weights: np.ndarray, shrinkage: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weights `(classes, features)` and intercepts, for classes numbered from 0."""
+    members = (codes == np.arange(codes.max() + 1)[:, None]) * weights
+    means = members @ X / members.sum(axis=1, keepdims=True)
+    spread = X - means[codes]
+    spread *= np.sqrt(weights)[:, None]
+    center = means.mean(axis=0)
+    means -= center
+    is_dual = len(X) < X.shape[1]
+    scatter = spread @ spread.T if is_dual else spread.T @ spread
+    scatter[np.diag_indices_from(scatter)] += shrinkage
+    if is_dual:  # By the Woodbury identity.
+        coef = (means - np.linalg.solve(scatter, spread @ means.T).T @ spread) / shrinkage
+    else:
+        coef = np.linalg.solve(scatter, means.T).T
+    return coef, -np.sum(coef * (center + means / 2), axis=1)
+
+
+def _folds(codes: np.ndarray, groups: np.ndarray) -> Iterator[np.ndarray]:
+    """Masks of held-out samples. Subjects are dealt out by class, to spread the small classes."""
+    _, first, subjects = np.unique(groups, return_index=True, return_inverse=True)
+    if len(first) == 1:  # One person's own model, for more of their own samples.
+        first = subjects = np.arange(len(codes))
+    turns = np.argsort(np.argsort(codes[first], kind="stable"))[subjects] % _FOLDS
+    return (turns == turn for turn in np.unique(turns))
+
+
+def _held_out_scores(
+    X: np.ndarray, codes: np.ndarray, weights: np.ndarray, groups: np.ndarray, shrinkage: float
+) -> np.ndarray:
+    """Each sample's scores from the other folds: minus infinity for a class that they lack."""
+    scores = np.full((len(X), codes.max() + 1), -np.inf)
+    for held in _folds(codes, groups):
+        known, known_codes = np.unique(codes[~held], return_inverse=True)
+        if len(known) > 1:
+            # With the weight of all the samples, the scatter and so the scores keep their scale.
+            scaled = weights[~held] * weights.sum() / weights[~held].sum()
+            coef, intercept = _discriminants(X[~held], known_codes, scaled, shrinkage)
+            scores[np.ix_(held, known)] = X[held] @ coef.T + intercept
+    return scores
+
+
+def _temperature(scores: np.ndarray, codes: np.ndarray, weights: np.ndarray, trials: int) -> float:
+    """The divisor of the scores with the least log loss, each class counting alike."""
+    is_known, is_true = np.isfinite(scores), codes[:, None] == np.arange(scores.shape[1])
+    # By the rule of succession, so that a few right answers do not make it certain.
+    error_rate = 1 / (trials + 2)
+    others = is_known.sum(axis=1, keepdims=True) - 1
+    targets = np.where(is_true, 1 - error_rate, error_rate / others)
+    targets *= (weights / np.bincount(codes, weights)[codes])[:, None]
+    scale = scores[is_known].std() or 1.0
+
+    def loss(exponent: float) -> float:
+        return -targets[is_known] @ log_softmax(scores / scale / np.exp(exponent), axis=1)[is_known]
+
+    return float(scale * np.exp(minimize_scalar(loss, bounds=(-10, 10), method="bounded").x))
