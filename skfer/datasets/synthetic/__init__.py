@@ -8,6 +8,7 @@ from skfer.datasets.synthetic._photograph import wrap_photograph
 from skfer.datasets.synthetic._portrait import draw_face
 from skfer.datasets.synthetic._pose import HeadPose
 from skfer.datasets.synthetic._posed import sample_posed_action_units
+from skfer.datasets.synthetic._speech import sample_speech_action_units
 
 __all__ = [
     "ACTION_UNITS",
@@ -19,5 +20,6 @@ __all__ = [
     "make_expressions",
     "sample_action_units",
     "sample_posed_action_units",
+    "sample_speech_action_units",
     "wrap_photograph",
 ]

@@ -27,7 +27,9 @@ ACTION_UNITS: Mapping[int, str] = MappingProxyType(
         15: "lip corner depressor",
         16: "lower lip depressor",
         17: "chin raiser",
+        18: "lip pucker",
         20: "lip stretcher",
+        22: "lip funneler",
         23: "lip tightener",
         24: "lip pressor",
         25: "lips part",
@@ -37,8 +39,11 @@ ACTION_UNITS: Mapping[int, str] = MappingProxyType(
     }
 )
 MAX_INTENSITY = 2.0
+# They belong to no expression, and draw no random numbers in the plain generator.
+SPEECH_UNITS = (18, 22)
 
 Intensities = Mapping[int, float | tuple[float, float]]
+Weights = Mapping[int, float]  # what each unit adds to some effect at full strength
 Pulls = dict[int, list[tuple[complex, float, float, complex]]]
 
 
@@ -60,7 +65,7 @@ class Activation:
             if any(sides):
                 self.sides[unit] = sides
 
-    def total(self, weights: Mapping[int, float]) -> tuple[float, float]:
+    def total(self, weights: Weights) -> tuple[float, float]:
         """A weighted sum of intensities on each side."""
         left, right = (
             sum(sides[side] * weights.get(unit, 0.0) for unit, sides in self.sides.items())
@@ -68,7 +73,7 @@ class Activation:
         )
         return left, right
 
-    def across(self, x: np.ndarray, weights: Mapping[int, float]) -> np.ndarray:
+    def across(self, x: np.ndarray, weights: Weights) -> np.ndarray:
         """The same sum at each x, blending from one side to the other over the midline."""
         left, right = self.total(weights)
         return right + (left - right) * ramp(x, -0.25, 0.25)
@@ -118,7 +123,9 @@ def average_pulls(face: Anatomy) -> Pulls:
             (0.1 + chin - 0.35j, 0.22, 0.24, -0.005 - 0.04j),
             (0.08 + lips + 0.08j, 0.17, 0.15, -0.015j),
         ],
+        18: [(corner - 0.03, 0.22, 0.24, -0.125 + 0j)],
         20: [(corner + 0.08 + 0.08j, 0.22, 0.25, 0.11 + 0.045j)],
+        22: [(corner, 0.2, 0.22, -0.06 + 0j)],
         23: [(corner, 0.17, 0.17, -0.05 + 0j)],
         24: [(corner, 0.17, 0.14, 0.012 + 0.006j)],
         26: [(corner + 0.05, 0.25, 0.3, -0.025 + 0j)],
@@ -128,8 +135,10 @@ def average_pulls(face: Anatomy) -> Pulls:
 
 def sample_pulls(face: Anatomy, rng: np.random.Generator) -> Pulls:
     """One person's muscles, each a little off the average in place, reach, power and direction."""
-    pulls: Pulls = {}
-    for unit, average in average_pulls(face).items():
+    pulls = average_pulls(face)
+    for unit, average in pulls.items():
+        if unit in SPEECH_UNITS:
+            continue
         right, down, reach, power, turn = rng.uniform(-1, 1, 5).tolist()
         offset, size = 0.03 * complex(right, down), 1 + 0.15 * reach
         factor = cmath.rect(1 + 0.2 * power, 0.22 * turn)

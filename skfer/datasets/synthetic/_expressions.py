@@ -6,7 +6,7 @@ from types import MappingProxyType
 import numpy as np
 
 from skfer._params import check_number
-from skfer.datasets.synthetic._action_units import ACTION_UNITS, MAX_INTENSITY
+from skfer.datasets.synthetic._action_units import ACTION_UNITS, MAX_INTENSITY, SPEECH_UNITS
 from skfer.datasets.synthetic._checks import Seed, check_generator
 from skfer.exceptions import SkferError
 
@@ -61,7 +61,8 @@ EXPRESSIONS: Mapping[str, tuple[tuple[int, ...], ...]] = MappingProxyType(
     }
 )
 JAW_AND_LIPS = (25, 26, 27)
-_NEVER_STRAY = (27, 43)  # a gaping mouth or shut eyes would hide the expression
+# A gaping mouth or shut eyes would hide the expression.
+_NEVER_STRAY = (27, 43, *SPEECH_UNITS)
 
 
 def check_label(label: object) -> str:

@@ -15,7 +15,8 @@ from skfer.datasets.synthetic._action_units import (
 )
 from skfer.datasets.synthetic._anatomy import Anatomy
 from skfer.datasets.synthetic._canvas import Canvas, Grid, as_pairs, look_up, ramp, to_bytes
-from skfer.datasets.synthetic._checks import Seed, check_generator
+from skfer.datasets.synthetic._checks import Seed, check_generator, check_pair
+from skfer.datasets.synthetic._creases import Creases
 from skfer.datasets.synthetic._manner import Manner, Relief, improvise_pulls, sample_manner
 from skfer.datasets.synthetic._openings import (
     Slide,
@@ -25,6 +26,7 @@ from skfer.datasets.synthetic._openings import (
     near_mouth,
     slide_lids,
     slide_lips,
+    turn_eyeballs,
 )
 from skfer.datasets.synthetic._pose import HeadPose, in_plane_motion, turning_movement
 from skfer.datasets.synthetic._warp import SmoothWarp
@@ -33,7 +35,7 @@ from skfer.exceptions import SkferError
 from skfer.faces._landmarks import CROP_PUPILS
 
 # What a pixel shows, which decides how it moves.
-_SKIN, _SKULL, _JAW = range(3)
+_SKIN, _EYEBALL, _SKULL, _JAW = range(4)
 
 _Pixels = tuple[np.ndarray, ...]  # rows and columns
 
@@ -77,7 +79,7 @@ class Face:
         self._skin = _double(image)
         self._eye_grid, self._eyeballs = eyeballs, eyeballs.to_image()
         self._pulls = sample_pulls(anatomy, rng)
-        self._wrinkles = Wrinkles(anatomy, self._pixel, rng)
+        self._wrinkles: Wrinkles | Creases = Wrinkles(anatomy, self._pixel, rng)
         self._manner = Manner()
         self._relief: Relief | None = None
         self._pixels = Grid.spanning(0j, image.shape[:2], 1.0).points
@@ -101,7 +103,7 @@ class Face:
         rng, face = check_generator(random_state), copy(self)
         vars(face).pop("_at_rest", None)  # a rendering belongs to one Face
         face._pulls = improvise_pulls(self._anatomy, rng)
-        face._wrinkles = Wrinkles(self._anatomy, self._pixel, rng, varied=True)
+        face._wrinkles = Creases(self._anatomy, self._pixel, rng)
         face._manner, face._relief = sample_manner(rng), Relief(self._warp_grid, rng)
         return face
 
@@ -111,6 +113,7 @@ class Face:
         *,
         pose: HeadPose | None = None,
         blink: float = 0.0,
+        gaze: tuple[float, float] = (0.0, 0.0),
     ) -> "Rendering":
         """Move the face.
 
@@ -124,6 +127,9 @@ class Face:
             Movement of the head.
         blink : float, default=0
             Closure of both eyes, from 0 to 1.
+        gaze : (float, float), default=(0, 0)
+            A glance to the picture's right and downward, each from -1 to 1. 1 is about 30 degrees
+            sideways, or 15 up or down.
 
         Returns
         -------
@@ -134,7 +140,10 @@ class Face:
             raise SkferError(f"pose must be a HeadPose or None; got {pose!r}.")
         activation = Activation({} if action_units is None else action_units)
         check_number("blink", blink, 0, 1)
-        return Rendering(self, activation, pose or HeadPose(), float(blink))
+        glance = check_pair("gaze", gaze, "(x, y)")
+        for share in glance:
+            check_number("gaze", share, -1, 1)
+        return Rendering(self, activation, pose or HeadPose(), float(blink), complex(*glance))
 
     @cached_property
     def _at_rest(self) -> "Rendering":
@@ -175,17 +184,23 @@ class Rendering:
     True
     """
 
-    def __init__(self, face: Face, activation: Activation, pose: HeadPose, blink: float) -> None:
-        self._face, self._activation, self._blink = face, activation, blink
+    def __init__(
+        self, face: Face, activation: Activation, pose: HeadPose, blink: float, gaze: complex
+    ) -> None:
+        self._face, self._activation, self._blink, self._gaze = face, activation, blink, gaze
         factor, offset = in_plane_motion(pose)
         self._origin, self._axis = face._origin + face._axis * offset, face._axis * factor
         self._warp, self._shading = None, None
+        self._teeth_shift = 0j
         if activation.sides or pose.yaw or pose.pitch:
             movement = skin_movement(face._warp_grid, face._pulls, activation)
             if face._relief:
                 self._shading = face._relief.gain(movement)
-            movement += turning_movement(face._warp_grid, face._anatomy, pose)
+            turning = turning_movement(face._warp_grid, face._anatomy, pose)
+            movement += turning
             self._warp = SmoothWarp(face._warp_grid, movement)
+            mouth = face._warp_grid.to_cells(np.array([1j * face._anatomy.mouth_y]))
+            self._teeth_shift = complex(look_up(turning, mouth)[0])
         self._trace_and_paint()
 
     @cached_property
@@ -213,12 +228,22 @@ class Rendering:
         points, anatomy, manner = self._sources.copy(), self._face._anatomy, self._face._manner
         skin = self._layers == _SKIN
         eyes, mouth = near_eyes(points) & skin, near_mouth(points, anatomy) & skin
-        lids = slide_lids(points.real[eyes], anatomy, manner, other._activation, other._blink)
+        lids = other._slide_lids(points.real[eyes])
         points.imag[eyes] = lids.forward(points.imag[eyes])
         lips = slide_lips(points.real[mouth], anatomy, manner, other._activation)
         points.imag[mouth] = lips.forward(points.imag[mouth])
         points.imag[self._layers == _JAW] += jaw_drop(manner, other._activation)
-        return as_pairs(other._place(points) - self._face._pixels)
+        eyeballs = self._layers == _EYEBALL
+        points[eyeballs] = turn_eyeballs(points[eyeballs], other._gaze)
+        places = other._place(points)
+        if manner.rigid_teeth:
+            bone = self._layers >= _SKULL
+            places[bone] = other._origin + other._axis * (points[bone] + other._teeth_shift)
+        return as_pairs(places - self._face._pixels)
+
+    def _slide_lids(self, x: np.ndarray) -> Slide:
+        face = self._face
+        return slide_lids(x, face._anatomy, face._manner, self._activation, self._blink, self._gaze)
 
     def _place(self, points: np.ndarray) -> np.ndarray:
         return self._origin + self._axis * (self._warp.forward(points) if self._warp else points)
@@ -226,14 +251,14 @@ class Rendering:
     def _trace_and_paint(self) -> None:
         """Follow each pixel back to where it rests, undoing the steps of `flow_to` in reverse."""
         face, activation, anatomy = self._face, self._activation, self._face._anatomy
-        points = (face._pixels - self._origin) * (1 / self._axis)
+        points = unwarped = (face._pixels - self._origin) * (1 / self._axis)
         if self._warp:
             points = self._warp.backward(points)
         self._sources = points.copy()
         self._layers = np.full(points.shape, _SKIN, np.uint8)
 
         eyes = np.nonzero(near_eyes(points))
-        lids = slide_lids(points.real[eyes], anatomy, face._manner, activation, self._blink)
+        lids = self._slide_lids(points.real[eyes])
         self._sources.imag[eyes] = lids.backward(points.imag[eyes])
         if activation.sides:
             mouth = np.nonzero(near_mouth(points, anatomy))
@@ -246,25 +271,33 @@ class Rendering:
             if self._shading is not None:
                 gain *= look_up(self._shading, face._warp_grid.to_cells(self._sources))
             self.frame = cv2.multiply(self.frame, cv2.merge([gain] * 3), dtype=cv2.CV_8U)
-            self._show_mouth(points, mouth, lips)
+            behind = unwarped - self._teeth_shift if face._manner.rigid_teeth else points
+            self._show_mouth(points, behind, mouth, lips)
         self._show_eyeballs(points, eyes, lids)
 
     def _show_eyeballs(self, points: np.ndarray, near: _Pixels, lids: Slide) -> None:
         face = self._face
         pixels, cover = self._within(lids, points, near)
-        colours = look_up(face._eyeballs, face._eye_grid.to_cells(points[pixels]))
-        self._show(pixels, cover, colours, points[pixels], np.full(len(cover), _SKULL))
+        sources = turn_eyeballs(points[pixels], self._gaze, undo=True)
+        colours = look_up(face._eyeballs, face._eye_grid.to_cells(sources))
+        self._show(pixels, cover, colours, sources, np.full(len(cover), _EYEBALL))
 
-    def _show_mouth(self, points: np.ndarray, near: _Pixels, lips: Slide) -> None:
+    def _show_mouth(
+        self, points: np.ndarray, behind: np.ndarray, near: _Pixels, lips: Slide
+    ) -> None:
         face, jaw = self._face, jaw_drop(self._face._manner, self._activation)
         pixels, cover = self._within(lips, points, near)
         colours, on_jaw = mouth_interior(
-            points[pixels], face._anatomy, face._manner, jaw, face._pixel
+            behind[pixels], face._anatomy, face._manner, jaw, face._pixel
         )
         # Little light gets in between lips that have barely parted.
-        gap = (lips.lower_edge - lips.upper_edge)[lips.cover(points.imag[near], face._pixel) > 0]
+        is_open = lips.cover(points.imag[near], face._pixel) > 0
+        top, bottom = lips.upper_edge[is_open], lips.lower_edge[is_open]
+        gap, y = bottom - top, points.imag[pixels]
         colours *= face._teeth_light * (0.35 + 0.65 * ramp(gap, 0.02, 0.12))[:, None]
-        sources = points[pixels] - 1j * jaw * on_jaw
+        shadow = np.maximum(ramp(y - top, 0.05, 0.0), 0.6 * ramp(bottom - y, 0.04, 0.0))
+        colours *= (1 - face._manner.lip_shadow * shadow)[:, None]
+        sources = behind[pixels] - 1j * jaw * on_jaw
         self._show(pixels, cover, colours, sources, np.where(on_jaw, _JAW, _SKULL))
 
     def _within(

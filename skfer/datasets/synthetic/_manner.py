@@ -5,48 +5,82 @@ ranges here are wide on purpose, so that real faces have a chance of falling wit
 """
 
 import cmath
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import cv2
 import numpy as np
 
-from skfer.datasets.synthetic._action_units import Pulls, average_pulls
+from skfer.datasets.synthetic._action_units import Pulls, Weights, average_pulls
 from skfer.datasets.synthetic._anatomy import Anatomy
 from skfer.datasets.synthetic._canvas import Grid
 
 
+def _weights(weights: Weights) -> Weights:
+    return field(default_factory=lambda: weights)
+
+
 @dataclass(frozen=True)
 class Manner:
-    """How the lids and lips open. The defaults are the plain generator's."""
+    """How the lids and lips open, and what lies behind. The defaults are the plain generator's."""
 
-    lid_reach: float = 1.0
-    lip_lift: float = 1.0
-    lip_fall: float = 1.0
-    upper_squareness: float = 0.0
-    lower_squareness: float = 0.0
-    pout: float = 0.0  # how far the chin raiser rolls the lower lip out
+    # As shares of the eye's opening at rest.
+    lower_lid_rise: Weights = _weights({6: 0.17, 7: 0.2, 9: 0.08, 12: 0.04})
+    upper_lid_drop: Weights = _weights({5: -0.27, 7: 0.1, 6: 0.05, 4: 0.04})
+    widest_stare: float = 0.45
+    # In face units.
+    upper_lip_lift: Weights = _weights({25: 0.025, 27: 0.02, 10: 0.06, 12: 0.03, 22: 0.03})
+    nose_lip_lift: float = 0.03
+    lower_lip_fall: Weights = _weights({25: 0.035, 16: 0.06, 12: 0.035, 20: 0.04, 22: 0.03})
     widest_jaw: float = 0.45
+    # As shares of each lip's height.
+    thinning: Weights = _weights({23: 0.35, 24: 0.45, 20: 0.15, 12: 0.15, 18: -0.2, 22: -0.3})
+    pout: float = 0.0  # how far the chin raiser rolls the lower lip out
+    # 0 is an almond, and 2 nearly a box.
+    squareness: float = 0.0
+    upper_squaring: Weights = _weights({})
+    lower_squaring: Weights = _weights({})
+    rigid_teeth: bool = False  # or else they bend with the lips
+    arch_width: float = 1.0
     bite_depth: float = 0.06  # of the upper teeth's edge, below the closed lips
     lower_teeth_depth: float = 0.0
+    tooth_gaps: float = 1.0
+    lip_shadow: float = 0.0
     mouth_light: float = 1.0
     tongue_height: float = 0.15
 
 
+_RANGES = {
+    "widest_stare": (0.55, 0.8),
+    "nose_lip_lift": (0.015, 0.06),
+    "widest_jaw": (0.45, 0.6),
+    "pout": (-0.1, 0.4),
+    "squareness": (0.0, 0.6),
+    "arch_width": (0.9, 1.3),
+    "bite_depth": (0.01, 0.09),
+    "lower_teeth_depth": (-0.04, 0.02),
+    "tooth_gaps": (0.6, 2.2),
+    "lip_shadow": (0.25, 0.75),
+    "mouth_light": (0.7, 1.2),
+    "tongue_height": (0.05, 0.35),
+}
+_TYPICAL_WEIGHTS: dict[str, Weights] = {
+    "lower_lid_rise": {6: 0.19, 7: 0.27, 9: 0.14, 10: 0.04, 12: 0.05, 5: -0.04},
+    "upper_lid_drop": {5: -0.42, 7: 0.13, 6: 0.06, 4: 0.05, 9: 0.12, 2: -0.04},
+    "upper_lip_lift": {25: 0.022, 27: 0.025, 10: 0.07, 12: 0.05, 22: 0.035},
+    "lower_lip_fall": {25: 0.032, 16: 0.06, 12: 0.03, 20: 0.05, 22: 0.03},
+    "thinning": {23: 0.38, 24: 0.45, 20: 0.2, 12: 0.18, 14: 0.15, 18: -0.2, 22: -0.3},
+    "upper_squaring": {10: 0.9, 9: 0.3, 12: 0.6, 20: 0.4, 22: 0.3},
+    "lower_squaring": {20: 1.3, 16: 0.7, 15: 0.5, 17: 0.5, 22: 0.3},
+}
+
+
 def sample_manner(rng: np.random.Generator) -> Manner:
-    ranges = {
-        "lid_reach": (0.7, 1.6),
-        "lip_lift": (0.8, 2.0),
-        "lip_fall": (0.6, 1.5),
-        "upper_squareness": (0.0, 1.0),
-        "lower_squareness": (0.0, 1.0),
-        "pout": (-0.1, 0.4),
-        "widest_jaw": (0.45, 0.6),
-        "bite_depth": (0.0, 0.11),
-        "lower_teeth_depth": (-0.03, 0.04),
-        "mouth_light": (0.7, 1.3),
-        "tongue_height": (0.05, 0.35),
-    }
-    return Manner(**{name: rng.uniform(*limits) for name, limits in ranges.items()})
+    traits: dict[str, Any] = {name: rng.uniform(*limits) for name, limits in _RANGES.items()}
+    for name, typical in _TYPICAL_WEIGHTS.items():
+        reach = rng.uniform(0.7, 1.3)
+        traits[name] = {unit: reach * rng.uniform(0.75, 1.25) * typical[unit] for unit in typical}
+    return Manner(rigid_teeth=True, **traits)
 
 
 def _further_pulls(face: Anatomy) -> Pulls:
@@ -55,32 +89,38 @@ def _further_pulls(face: Anatomy) -> Pulls:
     lips, chin = 1j * face.mouth_y, 1j * face.chin_y
     wing = face.nose_half_width + nose
     return {
-        1: [(0.45 + brow - 0.15j, 0.25, 0.25, -0.018j)],
+        1: [(0.45 + brow - 0.15j, 0.25, 0.25, -0.018j), (0.3 + brow + 0.06j, 0.16, 0.1, -0.015j)],
         2: [(0.5 + brow - 0.15j, 0.3, 0.3, 0.005 - 0.015j)],
         4: [(0.5 + brow, 0.25, 0.16, -0.015 + 0j), (0.65 + brow, 0.25, 0.18, 0.012j)],
+        6: [(0.55 + 0.55j, 0.25, 0.2, 0.008 - 0.012j)],
         9: [
             (nose - 0.2j, 0.11, 0.22, 0.03j),  # the tip is cartilage, and stays behind
             (0.25 + lips - 0.12j, 0.25, 0.2, -0.012j),
             (0.5 + 0.42j, 0.22, 0.22, -0.012 - 0.028j),
-            (wing - 0.08j, 0.1, 0.12, 0.015 - 0.01j),
-            (0.4 + brow - 0.05j, 0.28, 0.22, -0.008 + 0.012j),
+            (wing - 0.08j, 0.1, 0.12, 0.028 - 0.015j),
+            (0.4 + brow - 0.05j, 0.28, 0.22, -0.012 + 0.016j),
+            (0.3 + 0.22j, 0.14, 0.12, -0.015 - 0.012j),
         ],
         10: [
             (0.25 + lips - 0.12j, 0.2, 0.14, -0.015j),
             (0.5 + 0.55j, 0.22, 0.22, -0.015j),
-            (nose - 0.12j, 0.11, 0.16, 0.012j),
+            (nose - 0.12j, 0.11, 0.16, 0.016j),
+            (wing - 0.08j, 0.1, 0.12, 0.015 - 0.008j),
         ],
         12: [
             (wing + 0.12 + 0.08j, 0.22, 0.2, 0.025 - 0.015j),
             (0.1 + lips, 0.2, 0.2, -0.01j),
             (0.8 + lips - 0.15j, 0.25, 0.3, 0.01 - 0.012j),
+            (corner + 0.1j, 0.18, 0.18, 0.02j),
         ],
+        14: [(corner + 0.02, 0.16, 0.14, 0.025j), (corner + 0.25, 0.12, 0.2, -0.015 + 0j)],
         15: [(corner + 0.1 + 0.3j, 0.22, 0.25, 0.008 + 0.015j)],
         16: [(0.35 + lips + 0.35j, 0.25, 0.25, 0.012 + 0.015j)],
         17: [(0.1 + lips, 0.25, 0.2, -0.008j), (0.1 + chin - 0.15j, 0.3, 0.2, -0.01j)],
         20: [
             (corner + 0.1 + 0.35j, 0.3, 0.3, 0.02 + 0.025j),
             (wing + 0.1 + 0.05j, 0.22, 0.2, 0.02 + 0j),
+            (corner - 0.06j, 0.2, 0.16, -0.022j),  # the upper lip stays level
         ],
         23: [(0.12 + lips - 0.2j, 0.22, 0.13, 0.01j), (corner + 0.2, 0.25, 0.3, -0.008 + 0j)],
         24: [(0.12 + lips - 0.2j, 0.22, 0.13, 0.01j), (0.12 + lips + 0.3j, 0.25, 0.18, -0.012j)],
@@ -129,4 +169,4 @@ class Relief:
         bulge = cv2.GaussianBlur(-stretch.astype(np.float32), (0, 0), self._softness)
         down, across = np.gradient(bulge, step)
         shade = self._from_above * down + self._from_side * across - self._darkening * bulge
-        return np.exp(np.clip(shade, -0.5, 0.3)).astype(np.float32)
+        return np.exp(0.22 * np.tanh(shade / 0.22)).astype(np.float32)

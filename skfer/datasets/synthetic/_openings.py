@@ -1,7 +1,7 @@
 """The eyes and the mouth, where skin slides over what lies behind it.
 
-Both move skin only up and down, linearly between a few lines across the face. Such a map is
-inverted exactly by exchanging the lines' old and new places.
+Lids and lips move skin only up and down, linearly between a few lines across the face. Such a map
+is inverted exactly by exchanging the lines' old and new places.
 """
 
 from dataclasses import dataclass
@@ -9,12 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from skfer.datasets.synthetic._action_units import Activation
+from skfer.datasets.synthetic._action_units import Activation, Weights
 from skfer.datasets.synthetic._anatomy import Anatomy, lens
 from skfer.datasets.synthetic._canvas import bell, ramp
 from skfer.datasets.synthetic._manner import Manner
 
 _HAIRLINE_GAP = 1e-3  # keeps lines that touch in order
+_PARTING = (22, 25, 26, 27)  # other units bare the teeth only together with one of these
 
 
 @dataclass(frozen=True)
@@ -71,16 +72,19 @@ def near_mouth(points: np.ndarray, face: Anatomy) -> np.ndarray:
 
 
 def slide_lids(
-    x: np.ndarray, face: Anatomy, manner: Manner, activation: Activation, blink: float
+    x: np.ndarray,
+    face: Anatomy,
+    manner: Manner,
+    activation: Activation,
+    blink: float,
+    gaze: complex,
 ) -> Slide:
     upper, lower = face.lid_margins(x)
     opening = lower - upper
-    # As shares of the opening at rest.
-    rise = np.minimum(
-        manner.lid_reach * activation.across(x, {6: 0.17, 7: 0.2, 9: 0.08, 12: 0.04}), 0.45
-    )
-    drop = manner.lid_reach * activation.across(x, {5: -0.27, 7: 0.1, 6: 0.05, 4: 0.04})
-    drop = np.clip(drop, -0.45, 0.4)
+    # As shares of the opening at rest. The upper lid follows the eye up and down.
+    rise = np.minimum(activation.across(x, manner.lower_lid_rise), 0.45)
+    drop = activation.across(x, manner.upper_lid_drop) + 0.3 * gaze.imag
+    drop = np.clip(drop, -manner.widest_stare, 0.4)
     closed = np.minimum(activation.across(x, {43: 1.0}) + blink, 1)
     drop = drop + closed * (1 - rise - drop)
     lines: list[tuple[np.ndarray, np.ndarray | float]] = [
@@ -93,12 +97,31 @@ def slide_lids(
     return Slide.of(lines, upper_edge=2)
 
 
+def turn_eyeballs(points: np.ndarray, gaze: complex, *, undo: bool = False) -> np.ndarray:
+    """Move each iris as a whole, squeezing the white between it and the rim of the eye."""
+    if not gaze:
+        return points
+
+    def move(values: np.ndarray, rest: list[float], shift: float) -> np.ndarray:
+        moved = np.add(rest, [0, shift, shift, 0])
+        return values + (
+            np.interp(values, moved, rest - moved)
+            if undo
+            else np.interp(values, rest, moved - rest)
+        )
+
+    pupils = 0.5 * np.sign(points.real)
+    x = pupils + move(points.real - pupils, [-0.24, -0.11, 0.11, 0.24], 0.09 * gaze.real)
+    y = move(points.imag, [-0.25, -0.11, 0.06, 0.14], 0.05 * gaze.imag)
+    return (x + 1j * y).astype(points.dtype)
+
+
 def jaw_drop(manner: Manner, activation: Activation) -> float:
     """How far the jaw has fallen. It is one bone, so the two sides are averaged."""
     return min(sum(activation.total({25: 0.025, 26: 0.16, 27: 0.33})) / 2, manner.widest_jaw)
 
 
-def _lip_shape(across: np.ndarray, squareness: float) -> tuple[np.ndarray, np.ndarray]:
+def _lip_shape(across: np.ndarray, squareness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The share of a lip's movement that its inner edge makes, and that its outer edge makes."""
     inner, outer = (lens(place * np.abs(place) ** squareness) for place in (across, across / 1.25))
     return inner, outer**2
@@ -106,17 +129,19 @@ def _lip_shape(across: np.ndarray, squareness: float) -> tuple[np.ndarray, np.nd
 
 def slide_lips(x: np.ndarray, face: Anatomy, manner: Manner, activation: Activation) -> Slide:
     seam, across, jaw = face.lip_seam(x), face.across_mouth(x), jaw_drop(manner, activation)
-    top, above = _lip_shape(across, manner.upper_squareness)
-    bottom, below = _lip_shape(across, manner.lower_squareness)
-    # Other units bare the teeth only once the lips have parted.
-    parted = min(sum(activation.total({25: 1.0, 26: 1.0, 27: 1.0})), 1.0)
-    lift = activation.across(x, {25: 0.025, 27: 0.02, 10: 0.06 * parted, 12: 0.03 * parted})
-    lift = np.minimum(manner.lip_lift * (lift + activation.across(x, {9: 0.03 * parted})), 0.15)
-    fall = activation.across(
-        x, {25: 0.035, 16: 0.06 * parted, 12: 0.035 * parted, 20: 0.04 * parted}
+    top, above = _lip_shape(across, manner.squareness + activation.across(x, manner.upper_squaring))
+    bottom, below = _lip_shape(
+        across, manner.squareness + activation.across(x, manner.lower_squaring)
     )
-    fall = jaw + manner.lip_fall * np.minimum(fall, 0.15)
-    thinning = np.minimum(activation.across(x, {23: 0.35, 24: 0.45, 20: 0.15, 12: 0.15}), 0.65)
+    parted = min(sum(activation.total(dict.fromkeys(_PARTING, 1.0))), 1.0)
+
+    def baring(weights: Weights) -> np.ndarray:
+        shares = {unit: 1.0 if unit in _PARTING else parted for unit in weights}
+        return activation.across(x, {unit: weights[unit] * shares[unit] for unit in weights})
+
+    lift = np.minimum(baring(manner.upper_lip_lift) + baring({9: manner.nose_lip_lift}), 0.15)
+    fall = jaw + np.minimum(baring(manner.lower_lip_fall), 0.15)
+    thinning = np.minimum(activation.across(x, manner.thinning), 0.65)
     thinning = thinning * bell(1.2 * across) * ramp(np.abs(across), 2.0, 1.0)
     pout = manner.pout * activation.across(x, {17: 1.0}) * below
     jaw_width = ramp(np.abs(x), 1.3, 0.25)
@@ -142,9 +167,10 @@ def mouth_interior(
     points: np.ndarray, face: Anatomy, manner: Manner, jaw: float, pixel: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The colours ``(n, 3)`` behind the lips in full light, and which points move with the jaw."""
-    across = face.across_mouth(points.real)
+    across = face.across_mouth(points.real) / manner.arch_width
     # The teeth curve away from the camera, so they narrow and darken towards the corners.
     gaps = bell((np.abs(across * (3.6 + 1.6 * across * across) % 1 - 0.5) - 0.5) / 0.11)
+    gaps *= manner.tooth_gaps
     light = 0.25 + 0.75 * bell(across * np.abs(across) / 0.5)
     bite = face.mouth_y + manner.bite_depth - 0.035 * across * across - 0.008 * gaps
     below_bite = points.imag - bite

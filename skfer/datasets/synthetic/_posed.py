@@ -127,6 +127,13 @@ def sample_posed_action_units(
             if rng.uniform() < chance:
                 drawn = strength * typical * rng.lognormal(0, 0.22)
                 intensities[unit] = max(drawn, intensities.get(unit, 0.0))
+    return on_both_sides(intensities, rng)
+
+
+def on_both_sides(
+    intensities: dict[int, float], rng: np.random.Generator
+) -> dict[int, tuple[float, float]]:
+    """Share each intensity a little unevenly between the person's left and right."""
     action_units = {}
     for unit, intensity in sorted(intensities.items()):
         lean = 0.0 if unit in JAW_AND_LIPS else rng.normal(0, 0.12)

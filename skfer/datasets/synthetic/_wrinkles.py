@@ -7,24 +7,21 @@ from skfer.datasets.synthetic._anatomy import Anatomy
 from skfer.datasets.synthetic._canvas import Grid, look_up
 
 
-class Wrinkles:
-    """One person's pattern of furrows. `varied` gives each furrow a depth and width of its own."""
+def skin_grid(pixel: float) -> Grid:
+    return Grid.between(-1.25 - 1.2j, 1.25 + 2.1j, max(pixel, 1 / 128))
 
-    def __init__(
-        self, face: Anatomy, pixel: float, rng: np.random.Generator, *, varied: bool = False
-    ) -> None:
-        self._grid = grid = Grid.between(-1.25 - 1.2j, 1.25 + 2.1j, max(pixel, 1 / 128))
+
+class Wrinkles:
+    """One person's pattern of furrows, as the plain generator draws them."""
+
+    def __init__(self, face: Anatomy, pixel: float, rng: np.random.Generator) -> None:
+        self._grid = grid = skin_grid(pixel)
         depth = rng.uniform(0.6, 1.25)
 
         def furrows(darkness: float, width: float, *curves: list[complex]) -> np.ndarray:
             total = np.zeros(grid.shape, np.float32)
-            if varied:
-                darkness, width = darkness * rng.uniform(0.2, 1.8), width * rng.uniform(0.7, 1.7)
             for curve in curves:
-                through = np.array(curve) + rng.normal(0, 0.025 if varied else 0.01, (3, 2)) @ [
-                    1,
-                    1j,
-                ]
+                through = np.array(curve) + rng.normal(0, 0.01, (3, 2)) @ [1, 1j]
                 # A furrow is a dark line beside a ridge that catches the light.
                 total += grid.paired_stroke(list(through), width)
                 total -= 0.45 * grid.paired_stroke(list(through + 2 * width * 1j), 1.6 * width)
