@@ -7,7 +7,7 @@ from skfer.features._hog import DynHOG, StaticHOG
 from skfer.features._lmp import LMP
 from skfer.features._mdmo import MDMO
 from skfer.features._raw_flow import FlowResizer, RawFlow
-from skfer.features._soft_hog import SoftHOG
+from skfer.features._soft_hog import SoftHOG, soft_hog
 from skfer.features._strain import OpticalStrain
 
 __all__ = [
@@ -23,4 +23,5 @@ __all__ = [
     "RawFlow",
     "SoftHOG",
     "StaticHOG",
+    "soft_hog",
 ]

@@ -11,8 +11,27 @@ from skfer.features._cells import face_weights, gradient_means, unit
 from skfer.features._descriptor import BinnedDescriptor, FoldingDescriptor, mirrored_bins
 
 
-def soft_hog(face: np.ndarray, grid: int, bins: int) -> np.ndarray:
-    """Signed gradient directions in soft cells, divided by the contrast around each cell."""
+def soft_hog(face: np.ndarray, grid: int = 16, bins: int = 8) -> np.ndarray:
+    """Signed gradient directions in soft cells, divided by the contrast around each cell.
+
+    `SoftHOG` scales and folds this for a batch, and checks its input, which this does not.
+
+    Parameters
+    ----------
+    face : uint8 array of shape (H, W)
+    grid, bins : int
+        Cells a side, and directions over the full circle.
+
+    Returns
+    -------
+    float32 array of shape (grid, grid, bins)
+        Square roots, faded outside the face.
+
+    Examples
+    --------
+    >>> soft_hog(np.eye(128, dtype=np.uint8)).shape
+    (16, 16, 8)
+    """
     from skfer.features._block_kernels import contrast_weights, weighted_roots
 
     cells = gradient_means(face, grid, bins)
