@@ -1,22 +1,26 @@
 """Cross-validating one model."""
 
+import time
 import warnings
+from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn import clone
 from sklearn.model_selection import check_cv
-from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
+from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.validation import check_consistent_length
 
 from skfer._base import StatelessStep
 from skfer._samples import announce
+from skfer.evaluation._leaks import check_subjects
 from skfer.evaluation._scores import Evaluation
-from skfer.evaluation._splits import ProtocolSplit, Split
+from skfer.evaluation._splits import ProtocolSplit, Split, SubjectKFold, SubjectSplit
 from skfer.io._clips import as_samples
 from skfer.models import MovementGate, fit_with_groups
+from skfer.models._augment import fit_on_versions
 from skfer.models._predict import answers
 
 
@@ -29,9 +33,10 @@ def evaluate(model: Any, X: Any, y: Any, groups: Any = None, *, cv: Any = "kfold
     X, y : clips and their labels
     groups : subjects, optional
         They also reach the steps that ask for them. Without them the scores are not
-        subject-independent, which a warning and the result both say.
+        subject-independent, which a warning and the result both say. Subjects who share a picture
+        are refused: see `check_subjects`.
     cv : str, int, splitter or list of splits
-        A protocol of `ProtocolSplit`, a number of folds by subject, or any scikit-learn splitter.
+        A protocol's name, a number of folds by subject, or any scikit-learn splitter.
 
     Examples
     --------
@@ -44,19 +49,19 @@ def evaluate(model: Any, X: Any, y: Any, groups: Any = None, *, cv: Any = "kfold
     """
     X, y = as_samples(X), np.asarray(y)
     groups = None if groups is None else np.asarray(groups)
-    splits = make_splits(cv, X, y, groups)
-    model, X = _run_stateless_steps(model, X)
-    tables = []
-    for number, (train, test) in enumerate(splits):
-        announce("Training and testing", number, len(splits))
-        fitted = fit_with_groups(clone(model), take(X, train), y[train], take(groups, train))
-        tables.append(prediction_table(fitted, take(X, test), y[test], number, test))
-    announce("Training and testing", len(splits), len(splits))
-    return Evaluation(pd.concat(tables, ignore_index=True), are_independent(splits, groups))
+    check_consistent_length(X, y)
+    splits = make_splits(cv, y, groups)
+    first_step = model[0] if isinstance(model, Pipeline) else model
+    check_subjects(X, groups, n_jobs=getattr(first_step, "n_jobs", None))
+    model, X = _run_stateless_steps(model, X, y)
+    return run_splits(model, X, y, groups, splits)
 
 
-def make_splits(cv: Any, X: Any, y: np.ndarray, groups: np.ndarray | None) -> list[Split]:
-    check_consistent_length(X, y, groups)
+def make_splits(cv: Any, y: np.ndarray, groups: np.ndarray | None) -> list[Split]:
+    """List the splits. Without subjects, skfer's protocols split the clips, with a warning."""
+    check_consistent_length(y, groups)
+    if isinstance(cv, str | int):
+        cv = ProtocolSplit(cv) if isinstance(cv, str) else SubjectKFold(cv)
     if groups is None:
         warnings.warn(
             "There are no subject ids, so the same people may be trained and tested, and the "
@@ -64,39 +69,75 @@ def make_splits(cv: Any, X: Any, y: np.ndarray, groups: np.ndarray | None) -> li
             "tree a subject pattern, or Python the groups.",
             stacklevel=3,
         )
-    if isinstance(cv, str | int):
-        protocol, count = (cv, None) if isinstance(cv, str) else ("kfold", cv)
-        cv = ProtocolSplit(protocol, count, by_subject=groups is not None)
+        if isinstance(cv, SubjectSplit):
+            cv = copy(cv)
+            cv.by_subject = False
     return list(check_cv(cv).split(np.arange(len(y)), y, groups))
 
 
-def are_independent(splits: list[Split], groups: np.ndarray | None) -> bool:
-    return groups is not None and not any(set(groups[a]) & set(groups[b]) for a, b in splits)
+def run_splits(
+    model: Any,
+    X: Any,
+    y: np.ndarray,
+    groups: np.ndarray | None,
+    splits: list[Split],
+    extra_versions: Sequence[Any] = (),
+) -> Evaluation:
+    """Train and test on each split. Extra versions of the samples are used in training only."""
+    tables, seconds = [], []
+    for number, (train, test) in enumerate(splits):
+        announce("Training and testing", number, len(splits))
+        versions = [take(version, train) for version in (X, *extra_versions)]
+        if extra_versions:
+            fitted = fit_on_versions(model, versions, y[train], take(groups, train))
+        else:
+            fitted = fit_with_groups(clone(model), versions[0], y[train], take(groups, train))
+        start = time.perf_counter()
+        predicted, scores = _answers(fitted, take(X, test))
+        seconds.append((time.perf_counter() - start) / len(test))
+        table = {"split": number, "sample": test, "label": y[test], "predicted": predicted}
+        tables.append(pd.DataFrame(table | scores))
+    announce("Training and testing", len(splits), len(splits))
+    independent = groups is not None and not any(set(groups[a]) & set(groups[b]) for a, b in splits)
+    return Evaluation(pd.concat(tables, ignore_index=True), independent, float(np.median(seconds)))
 
 
-def take(values: Any, indices: np.ndarray) -> Any:
+def is_stateless(step: Any) -> bool:
+    """Whether a step learns nothing from the samples, and so can run once, before the splitting.
+
+    It may read the labels, but only to see whether they are all standard ones.
+    """
+    if isinstance(step, Pipeline | FeatureUnion):
+        parts = step.steps if isinstance(step, Pipeline) else step.transformer_list
+        return all(is_stateless(part) for _, part in parts)
+    return isinstance(step, StatelessStep)
+
+
+def run_stateless(step: Any, X: Any, labels: np.ndarray) -> Any:
+    return clone(step).fit_transform(X, labels)
+
+
+def take(values: Any, indices: Any) -> Any:
     """Select samples. Faces and flows are listed rather than copied."""
+    if isinstance(values, pd.DataFrame):
+        return values.iloc[indices]
     if isinstance(values, np.ndarray) and values.ndim <= 2:
         return values[indices]
     return None if values is None else [values[index] for index in indices]
 
 
-def prediction_table(
-    model: Any, X: Any, y: np.ndarray, split: int, samples: np.ndarray
-) -> pd.DataFrame:
-    """The rows of `Evaluation.predictions` for one fitted model."""
+def _answers(model: Any, X: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Labels and scores, with a pipeline's transformers run once for both."""
     while isinstance(model, Pipeline):
         X, model = model[:-1].transform(X) if len(model) > 1 else X, model[-1]
-    predicted, scores = answers(model, X)
-    table = {"split": split, "sample": samples, "label": y, "predicted": predicted}
-    return pd.DataFrame(table | scores)
+    return answers(model, X)
 
 
-def _run_stateless_steps(model: Any, X: Any) -> tuple[Any, Any]:
-    """Run once, on all samples, the leading steps that learn nothing and so cannot leak."""
+def _run_stateless_steps(model: Any, X: Any, y: np.ndarray) -> tuple[Any, Any]:
+    """Run a pipeline's leading stateless steps on all samples, and return the rest of it."""
     if not isinstance(model, Pipeline):
         return model, X
     steps = [(name, step) for name, step in model.steps if not isinstance(step, MovementGate)]
-    while isinstance(step := steps[0][1], StatelessStep) and not get_tags(step).requires_fit:
-        X, steps = step.transform(X), steps[1:]
+    while len(steps) > 1 and is_stateless(steps[0][1]):
+        X = run_stateless(steps.pop(0)[1], X, y)
     return Pipeline(steps), X

@@ -22,10 +22,13 @@ class Evaluation:
         `score_<class>` where the model gives scores.
     subject_independent : bool
         Whether no subject was both trained and tested in a split.
+    seconds_per_sample : float
+        The time that the trained steps take to answer, as a median over the splits.
     """
 
     predictions: pd.DataFrame
     subject_independent: bool
+    seconds_per_sample: float = np.nan
 
     @cached_property
     def classes(self) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The protocols for splitting clips into training and test sets."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, ClassVar
 
@@ -10,96 +10,57 @@ from sklearn import model_selection
 from sklearn.utils import check_random_state
 
 from skfer._params import check_choice, check_integer
-from skfer.exceptions import InputError
+from skfer.exceptions import InputError, SkferError
 
 Split = tuple[np.ndarray, np.ndarray]
-# The default number of splits and, for random splits, the share that is tested.
-PROTOCOLS = {"kfold": (5, None), "halves": (2, 0.5), "60-40": (10, 0.4), "loso": (None, None)}
 _TRIES = 200
+_MOST_SPLITS = 10_000
 
 
-class ProtocolSplit(model_selection.BaseCrossValidator):
-    """Split by subject, keeping every class on both sides.
+class SubjectSplit(model_selection.BaseCrossValidator):
+    """The base of the protocols, which split by subject and train on every class.
 
     Parameters
     ----------
-    protocol : {"kfold", "halves", "60-40", "loso"}
-        Stratified folds; Anthwal and Ganotra's random halves; Allaert et al.'s random 60/40 splits;
-        or leave one subject out.
     n_splits : int, optional
-        By default 5 folds (fewer if there are fewer subjects), 2 halves or 10 splits of 60/40.
+        In place of the protocol's own number.
     by_subject : bool
         False splits the clips regardless of subject, so that the same people are on both sides.
     random_state : int, RandomState or None
-
-    Examples
-    --------
-    >>> labels, subjects = list("abababab"), list("11223344")
-    >>> [test.tolist() for _, test in ProtocolSplit("loso").split(labels, labels, subjects)]
-    [[0, 1], [2, 3], [4, 5], [6, 7]]
     """
 
     __metadata_request__split: ClassVar[dict[str, bool]] = {"groups": True}
 
     def __init__(
-        self,
-        protocol: str = "kfold",
-        n_splits: int | None = None,
-        *,
-        by_subject: bool = True,
-        random_state: Any = 0,
+        self, n_splits: int | None = None, *, by_subject: bool = True, random_state: Any = 0
     ) -> None:
-        self.protocol = protocol
         self.n_splits = n_splits
         self.by_subject = by_subject
         self.random_state = random_state
 
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """The number of splits that `split` yields."""
-        check_choice("protocol", self.protocol, PROTOCOLS)
-        default, share = PROTOCOLS[self.protocol]
-        if default is None:
-            return len(np.unique(self._units(y, groups)))
-        if self.n_splits is not None:
-            check_integer("n_splits", self.n_splits, 1 if share else 2, 10_000)
-            return self.n_splits
-        if share or y is None:
-            return default
-        return min(default, len(np.unique(self._units(y, groups))))
-
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
         """Yield the indices of each training set and test set."""
         count, y = self.get_n_splits(X, y, groups), np.asarray(y)
-        units, unit = self._units(y, groups), "subject" if self.by_subject else "clip"
+        units = self._units(y, groups)
         if y.shape != units.shape:
             raise InputError(f"Got {y.size} labels for {units.size} subject ids. Give one a clip.")
-        sizes = {label: len(np.unique(units[y == label])) for label in np.unique(y).tolist()}
+        sizes = _class_sizes(y, units)
         rarest = min(sizes, key=sizes.__getitem__)
         if len(sizes) < 2:
             raise InputError(f"Every clip is labelled {rarest!r}. Add clips of another class.")
         if sizes[rarest] < 2:
             raise InputError(
-                f"Class {rarest!r} has only one {unit}, so it cannot be both trained and tested. "
-                f"Add another {unit}, or leave the class out."
+                f"Class {rarest!r} has only one {self._unit}, so it cannot be both trained and "
+                f"tested. Add another {self._unit}, or leave the class out."
             )
-        random = check_random_state(self.random_state)
-        if self.protocol == "loso":
-            yield from model_selection.LeaveOneGroupOut().split(y, y, units)
-        elif self.protocol == "kfold":
-            if count > len(np.unique(units)):
-                raise InputError(
-                    f"{count} folds need as many {unit}s, and there are {len(np.unique(units))}. "
-                    "Ask for fewer folds."
-                )
-            if sizes[rarest] < count:
-                warnings.warn(
-                    f"Class {rarest!r} has {sizes[rarest]} {unit}s, too few to be in each of "
-                    f"{count} test folds. Its recall is pooled over the folds that have it.",
-                    stacklevel=2,
-                )
-            yield from _folds(y, units, count, random, sizes)
-        else:
-            yield from self._random_splits(y, units, count, random)
+        yield from self._draw(y, units, count)
+
+    def _draw(self, y: np.ndarray, units: np.ndarray, count: int) -> Iterable[Split]:
+        raise NotImplementedError
+
+    @property
+    def _unit(self) -> str:
+        return "subject" if self.by_subject else "clip"
 
     def _units(self, y: Any, groups: Any) -> np.ndarray:
         """What must not be on both sides."""
@@ -111,13 +72,71 @@ class ProtocolSplit(model_selection.BaseCrossValidator):
             )
         return np.asarray(groups)
 
-    def _random_splits(
-        self, y: np.ndarray, units: np.ndarray, count: int, random: np.random.RandomState
-    ) -> list[Split]:
+
+class SubjectKFold(SubjectSplit):
+    """Stratified folds of subjects: five, or fewer if there are fewer subjects."""
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of splits that `split` yields."""
+        if self.n_splits is None:
+            return 5 if y is None else min(5, len(np.unique(self._units(y, groups))))
+        check_integer("n_splits", self.n_splits, 2, _MOST_SPLITS)
+        return self.n_splits
+
+    def _draw(self, y: np.ndarray, units: np.ndarray, count: int) -> list[Split]:
+        if count > len(np.unique(units)):
+            raise InputError(
+                f"{count} folds need as many {self._unit}s, and there are {len(np.unique(units))}. "
+                "Ask for fewer folds."
+            )
+        sizes = _class_sizes(y, units)
+        if sizes[rarest := min(sizes, key=sizes.__getitem__)] < count:
+            warnings.warn(
+                f"Class {rarest!r} has {sizes[rarest]} {self._unit}s, too few to be in each of "
+                f"{count} test folds. Its recall is pooled over the folds that have it.",
+                stacklevel=3,
+            )
+        return _folds(y, units, count, check_random_state(self.random_state), sizes)
+
+
+class LeaveOneSubjectOut(SubjectSplit):
+    """Test each subject in turn, after training on all the others.
+
+    Examples
+    --------
+    >>> labels, subjects = list("abababab"), list("11223344")
+    >>> [test.tolist() for _, test in LeaveOneSubjectOut().split(labels, labels, subjects)]
+    [[0, 1], [2, 3], [4, 5], [6, 7]]
+    """
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of splits that `split` yields."""
+        if self.n_splits is not None:
+            raise SkferError(
+                "Leaving one subject out makes a split for each subject, so it takes no number of "
+                f"splits; got {self.n_splits!r}. Leave that out, or choose another protocol."
+            )
+        return len(np.unique(self._units(y, groups)))
+
+    def _draw(self, y: np.ndarray, units: np.ndarray, count: int) -> Iterator[Split]:
+        return model_selection.LeaveOneGroupOut().split(y, y, units)
+
+
+class _RandomSplit(SubjectSplit):
+    _usual_count: ClassVar[int]
+    _tested_share: ClassVar[float]
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of splits that `split` yields."""
+        count = self._usual_count if self.n_splits is None else self.n_splits
+        check_integer("n_splits", count, 1, _MOST_SPLITS)
+        return count
+
+    def _draw(self, y: np.ndarray, units: np.ndarray, count: int) -> list[Split]:
         kind = "GroupShuffleSplit" if self.by_subject else "StratifiedShuffleSplit"
-        share, classes = PROTOCOLS[self.protocol][1], len(np.unique(y))
+        classes, random = len(np.unique(y)), check_random_state(self.random_state)
         splitter = getattr(model_selection, kind)(
-            count * _TRIES, test_size=share, random_state=random
+            count * _TRIES, test_size=self._tested_share, random_state=random
         )
         drawn = splitter.split(y, y, units if self.by_subject else None)
         whole = (split for split in drawn if all(len(set(y[side])) == classes for side in split))
@@ -131,6 +150,67 @@ class ProtocolSplit(model_selection.BaseCrossValidator):
                 "classes have very few subjects or clips. Leave those out, or use protocol='loso'."
             )
         return splits
+
+
+class RandomHalves(_RandomSplit):
+    """Two random splits of the subjects into halves (Anthwal and Ganotra, 2020)."""
+
+    _usual_count, _tested_share = 2, 0.5
+
+
+class RandomSixtyForty(_RandomSplit):
+    """Ten random splits that train on 60% of the subjects (Allaert et al., arXiv:1904.11592)."""
+
+    _usual_count, _tested_share = 10, 0.4
+
+
+PROTOCOLS: dict[str, type[SubjectSplit]] = {
+    "kfold": SubjectKFold,
+    "halves": RandomHalves,
+    "60-40": RandomSixtyForty,
+    "loso": LeaveOneSubjectOut,
+}
+
+
+class ProtocolSplit(SubjectSplit):
+    """A protocol chosen by its name on the command line.
+
+    Parameters
+    ----------
+    protocol : {"kfold", "halves", "60-40", "loso"}
+        `SubjectKFold`, `RandomHalves`, `RandomSixtyForty` or `LeaveOneSubjectOut`.
+    n_splits, by_subject, random_state
+        As in `SubjectSplit`.
+    """
+
+    def __init__(
+        self,
+        protocol: str = "kfold",
+        n_splits: int | None = None,
+        *,
+        by_subject: bool = True,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(n_splits, by_subject=by_subject, random_state=random_state)
+        self.protocol = protocol
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of splits that `split` yields."""
+        return self._chosen().get_n_splits(X, y, groups)
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
+        """Yield the indices of each training set and test set."""
+        return self._chosen().split(X, y, groups)
+
+    def _chosen(self) -> SubjectSplit:
+        check_choice("protocol", self.protocol, PROTOCOLS)
+        return PROTOCOLS[self.protocol](
+            self.n_splits, by_subject=self.by_subject, random_state=self.random_state
+        )
+
+
+def _class_sizes(y: np.ndarray, units: np.ndarray) -> dict[Any, int]:
+    return {label: len(np.unique(units[y == label])) for label in np.unique(y).tolist()}
 
 
 def _folds(
@@ -170,5 +250,5 @@ def _folds(
             raise InputError(
                 "No folds keep every class in every training set. Use protocol='loso'."
             )
-        warnings.warn("Subjects differ so in their classes that some folds lack one.", stacklevel=3)
+        warnings.warn("Subjects differ so in their classes that some folds lack one.", stacklevel=4)
     return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in best]

@@ -2,7 +2,7 @@
 
 from skfer.plotting._annotated_video import annotate_video
 from skfer.plotting._color import flow_to_color
-from skfer.plotting._comparison import plot_differences, plot_score_against_time
+from skfer.plotting._comparison import method_names, plot_differences, plot_score_against_time
 from skfer.plotting._confusion import plot_confusion
 from skfer.plotting._explanation import plot_explanation
 from skfer.plotting._faces import plot_face_crop, plot_flow, plot_templates
@@ -14,6 +14,7 @@ from skfer.plotting._timeline import plot_timeline
 __all__ = [
     "annotate_video",
     "flow_to_color",
+    "method_names",
     "plot_confusion",
     "plot_differences",
     "plot_dynhog",

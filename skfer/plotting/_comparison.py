@@ -11,7 +11,7 @@ _PARTS = ["flow", "descriptor", "classifier", "frames"]
 
 
 def method_names(ranking: pd.DataFrame) -> list[str]:
-    """Name each method by the parts in which the methods differ."""
+    """Name each method of a ranking, as the figures do, by the parts in which they differ."""
     varying = [part for part in _PARTS if ranking[part].nunique() > 1] or _PARTS[:2]
     rows = ranking[varying].to_numpy()
     return [" · ".join(part for part in row if part != "none") for row in rows]

@@ -169,8 +169,12 @@ def test_training_on_one_dataset_leaves_out_the_people_and_classes_it_should(cli
     }
     with pytest.raises(InputError, match="both have a subject"):
         compare(pair, train_on="a", **QUICK)
-    for same_people, trained in ((True, 8), (False, 12)):
-        result = compare(pair, train_on="a", same_people=same_people, **QUICK)
+    with pytest.raises(InputError, match="sample 12 of a and sample 0 of b share a picture"):
+        compare(pair, train_on="a", same_people=False, **QUICK)
+    others = make_expressions(2, labels=["happiness", "surprise"], random_state=1)
+    others.groups = pair["b"].groups
+    for same_people, b, trained in ((True, pair["b"], 8), (False, others, 12)):
+        result = compare(pair | {"b": b}, train_on="a", same_people=same_people, **QUICK)
         ((train, test),) = result.trials[0].splits
         assert (len(train), len(test), result.scores["dataset"].item()) == (trained, 4, "a → b")
         assert result.scores["accuracy"].item() == 1

@@ -1,19 +1,19 @@
 """The first stage of a comparison: each crop, flow and feature, computed once for all splits."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.pipeline import FeatureUnion
 
-from skfer._base import StatelessStep
 from skfer._fingerprint import digest
 from skfer._samples import announce, report_progress
+from skfer.evaluation._evaluate import run_stateless
 from skfer.evaluation.comparison._jobs import Job, run_jobs
-from skfer.evaluation.comparison._store import Store, identity
+from skfer.evaluation.comparison._store import Record, Store, identity
 from skfer.exceptions import NoFaceError, SkferError
 from skfer.faces import FaceCropper
 from skfer.features import FlowResizer
@@ -34,13 +34,6 @@ class Product(NamedTuple):
     @property
     def is_faces(self) -> bool:
         return self.flow is None and not self.steps
-
-
-def is_stateless(step: Any) -> bool:
-    """Whether a descriptor learns nothing from the clips, and so can run before the splitting."""
-    if isinstance(step, FeatureUnion):
-        return all(is_stateless(part) for _, part in step.transformer_list)
-    return isinstance(step, StatelessStep)
 
 
 class Extraction:
@@ -80,38 +73,37 @@ class Extraction:
             missing = {
                 name: product
                 for name, product in self._products.items()
-                if not all(digest(key, name, part) in self._store for part in ("values", "facts"))
+                if not all(digest(key, name, *part) in self._store for part in ([], ["time"]))
             }
-            if missing or key not in self._store or not (skip_no_face or self._store[key].all()):
+            is_done = not missing and key in self._store
+            if not (is_done and (skip_no_face or self._store[key]["has_face"].all())):
                 wanted.append((key, clips, missing))
         left, total = sum(len(clips) for _, clips, _ in wanted), sum(map(len, self._chunks))
-        faces = {
-            digest(key, name, "values")
-            for key, _, missing in wanted
-            for name, product in missing.items()
-            if product.is_faces
-        }
-        for key, arrays in run_jobs((self._job(*one, skip_no_face) for one in wanted), n_jobs):
-            for name, array in arrays.items():
-                if name in faces:  # Nobody asked for faces on the disk.
-                    self._store.hold(name, array)
+        jobs = (self._job(*one, skip_no_face) for one in wanted)
+        for key, has_face, records in run_jobs(jobs, n_jobs):
+            self._store[key] = {"has_face": has_face}
+            for name, record in records.items():
+                self._store[digest(key, name, "time")] = {"seconds": record.pop("seconds")}
+                if self._products[name].is_faces:  # Nobody asked for faces on the disk.
+                    self._store.hold(digest(key, name), record)
                 else:
-                    self._store[name] = array
-            left -= len(arrays[key])
+                    self._store[digest(key, name)] = record
+            left -= len(has_face)
             announce(task, total - left, total)
-        return np.concatenate([self._store[key] for key in self._keys])
+        return np.concatenate([self._store[key]["has_face"] for key in self._keys])
 
     def values(self, name: str) -> list[np.ndarray]:
         """A product for each clip that has a face."""
         samples = []
         for key in self._keys:
-            values, lengths = self._store[digest(key, name, "values")], self._facts(key, name)[1:]
-            samples += np.split(values, np.cumsum(lengths, dtype=int))[:-1]
+            record = self._store[digest(key, name)]
+            samples += np.split(record["values"], np.cumsum(record["lengths"]))[:-1]
         return samples
 
     def seconds(self, name: str) -> float:
         """Time a clip, from file to product. The median leaves out the first job's compiling."""
-        return float(np.nanmedian([self._facts(key, name)[0] for key in self._keys]))
+        records = (self._store[digest(key, name, "time")] for key in self._keys)
+        return float(np.nanmedian([record["seconds"] for record in records]))
 
     def _job(
         self, key: str, clips: list[Clip], products: dict[str, Product], skip_no_face: bool
@@ -122,9 +114,6 @@ class Extraction:
         call = partial(_extract, key, clips, self._labels, cropper, products, skip_no_face)
         return _span(clips), call
 
-    def _facts(self, key: str, name: str) -> np.ndarray:
-        return self._store[digest(key, name, "facts")]
-
 
 def _extract(
     key: str,
@@ -133,13 +122,13 @@ def _extract(
     cropper: FaceCropper,
     products: dict[str, Product],
     skip_no_face: bool,
-) -> tuple[str, dict[str, np.ndarray]]:
-    """One job. For each product, "facts" holds the seconds a clip and then each clip's length."""
+) -> tuple[str, np.ndarray, dict[str, Record]]:
+    """One job: its key, which of its clips have a face, and a record of each product."""
     with report_progress(lambda *_: None):
         found, crop_seconds = _timed(
             lambda: [_faces(cropper, clip, skip_no_face) for clip in clips]
         )
-        arrays = {key: np.array([faces is not None for faces in found])}
+        has_face, records = np.array([faces is not None for faces in found]), {}
         faces = [sample for sample in found if sample is not None]
         flows_of: dict[int, tuple[Any, float]] = {}
         try:
@@ -155,12 +144,14 @@ def _extract(
                     samples, own_seconds = _timed(_describe, product, faces, flows, labels)
                 if faces and cropper.cache is None:
                     seconds = crop_seconds / len(clips) + (flow_seconds + own_seconds) / len(faces)
-                arrays[digest(key, name, "values")] = np.concatenate(samples or [np.empty(0)])
-                arrays[digest(key, name, "facts")] = np.array([seconds, *map(len, samples)])
+                records[name] = {
+                    "values": np.concatenate(samples or [np.empty(0)]),
+                    "lengths": np.array(list(map(len, samples)), int),
+                    "seconds": np.array(seconds),
+                }
         except SkferError as error:
-            kept = [clip for clip, has_face in zip(clips, arrays[key], strict=True) if has_face]
-            raise renamed(error, kept) from error
-    return key, arrays
+            raise renamed(error, list(compress(clips, has_face))) from error
+    return key, has_face, records
 
 
 def _span(clips: list[Clip]) -> str:
@@ -176,17 +167,13 @@ def _faces(cropper: FaceCropper, clip: Clip, skip_no_face: bool) -> np.ndarray |
         return None
 
 
-def _describe(product: Product, faces: Any, flows: Any, labels: Iterable[Any]) -> list[np.ndarray]:
+def _describe(product: Product, faces: Any, flows: Any, labels: np.ndarray) -> list[np.ndarray]:
     if flows is not None and product.flow_size:
         flows = FlowResizer(product.flow_size).transform(flows)
     if not product.steps:
         return list(faces if flows is None else flows)
-    # A stateless step reads the labels only to see whether they are all standard ones.
     inputs = (faces if getattr(step, "takes_faces", False) else flows for step in product.steps)
-    blocks = [
-        clone(step).fit(X, labels).transform(X)
-        for step, X in zip(product.steps, inputs, strict=True)
-    ]
+    blocks = [run_stateless(step, X, labels) for step, X in zip(product.steps, inputs, strict=True)]
     return list(np.hstack(blocks))
 
 

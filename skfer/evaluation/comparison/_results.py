@@ -13,7 +13,9 @@ from sklearn.utils import Bunch
 from skfer._files import StrPath, write_text
 from skfer.evaluation._scores import Evaluation
 from skfer.evaluation.comparison._bootstrap import draw_weights, weighted_scores
-from skfer.evaluation.comparison._study import NONE, Method, Parts
+from skfer.evaluation.comparison._crops import describe_crop
+from skfer.evaluation.comparison._paper_table import PaperTable
+from skfer.evaluation.comparison._study import METRICS, NONE, Method, Parts
 from skfer.evaluation.comparison._trials import Trial
 from skfer.io._tables import to_csv
 
@@ -62,12 +64,24 @@ class Comparison:
         return self.parts.study.metric
 
     @cached_property
+    def crops(self) -> dict[str, str]:
+        """In words, how the faces were cropped, for each `dataset` of the tables."""
+        own = {
+            name: describe_crop(self.croppers[name], self.datasets[name]) for name in self.datasets
+        }
+        return {
+            trial.name: " → ".join(dict.fromkeys(own[source] for source in trial.sources))
+            for trial in self.trials
+        }
+
+    @cached_property
     def scores(self) -> pd.DataFrame:
         """The tidy table: a row for each dataset, method and split."""
         return pd.DataFrame(
             outcome.names()
             | {"split": split, **scores, "ms_per_clip": 1000 * outcome.seconds}
             | {"subject_independent": outcome.evaluation.subject_independent}
+            | {"crop": self.crops[outcome.trial.name]}
             for outcome in self.outcomes
             for split, scores in outcome.evaluation.split_scores.to_dict("index").items()
         )
@@ -97,8 +111,41 @@ class Comparison:
             table = pd.DataFrame([self.outcomes[place].names() for place in places], places)
             table = table.drop(columns="extra_flows").assign(**columns)
             table["ms_per_clip"] = [1000 * self.outcomes[place].seconds for place in places]
+            table["crop"] = self.crops[trial.name]
             tables.append(table.sort_values(["rank", "ms_per_clip"]))
         return pd.concat(tables)
+
+    @cached_property
+    def paper_table(self) -> PaperTable:
+        """Methods by datasets, with intervals: `to_csv`, `to_markdown` and `to_latex` give it."""
+        mixed = {one.trial.name for one in self.outcomes if not one.evaluation.subject_independent}
+        return PaperTable(self.ranking.sort_index(), METRICS[self.metric], self.crops, mixed)
+
+    @cached_property
+    def published(self) -> pd.DataFrame:
+        """Each `measured` mean recall beside the `published` one, where the study has that.
+
+        Only a public dataset that skfer's loader recognised has any, whatever others are called.
+        """
+        rows = []
+        for trial, method, evaluation, _ in self.outcomes:
+            dataset = self.datasets[trial.sources[0]]
+            paper = self.parts.study.published.get(dataset.get("name"))
+            is_that_dataset = len(trial.sources) == 1 and dataset.get("cohort")
+            if paper and is_that_dataset and method in self.parts.ranked:
+                rows += [
+                    {
+                        "dataset": trial.name,
+                        **method._asdict(),
+                        "measured": evaluation.scores["balanced_accuracy"],
+                        "published": recall,
+                        "published_on": f"{paper.clips} clips of {paper.classes} classes",
+                        "source": paper.source,
+                    }
+                    for descriptor, recall in paper.recalls.items()
+                    if descriptor == method.descriptor
+                ]
+        return pd.DataFrame(rows)
 
     @cached_property
     def flow_ranks(self) -> pd.DataFrame:
@@ -147,11 +194,18 @@ class Comparison:
         return table.sort_values("wrong", ascending=False, kind="stable")
 
     def save(self, folder: StrPath, *, faces: bool = False) -> None:
-        """Write `scores.csv` and `report.html`. With `faces`, the report shows the misread ones."""
-        from skfer.plotting._report import render_report
+        """Write `scores.csv`, `report.html`, and `paper_table` as `table.csv`, `.md` and `.tex`.
 
-        write_text(Path(folder) / "scores.csv", to_csv(self.scores))
-        write_text(Path(folder) / "report.html", render_report(self, faces))
+        With `faces`, the report shows the misread ones.
+        """
+        from skfer.evaluation.comparison._report import render_report  # Matplotlib is slow to load.
+
+        folder = Path(folder)
+        write_text(folder / "scores.csv", to_csv(self.scores))
+        write_text(folder / "table.csv", self.paper_table.to_csv())
+        write_text(folder / "table.md", self.paper_table.to_markdown())
+        write_text(folder / "table.tex", self.paper_table.to_latex())
+        write_text(folder / "report.html", render_report(self, faces))
 
     def _places(self, trial: Trial) -> list[int]:
         return [place for place, outcome in enumerate(self.outcomes) if outcome.trial is trial]

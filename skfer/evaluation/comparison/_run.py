@@ -1,7 +1,6 @@
 """Running a comparison."""
 
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -15,22 +14,23 @@ from sklearn.utils import Bunch
 
 from skfer._files import StrPath
 from skfer._fingerprint import digest
-from skfer._samples import announce
+from skfer._samples import announce, report_progress
 from skfer.datasets import select
 from skfer.datasets._bunch import NO_FACE
-from skfer.evaluation._evaluate import are_independent, prediction_table, take
+from skfer.evaluation._evaluate import is_stateless, run_splits, take
 from skfer.evaluation._scores import Evaluation
-from skfer.evaluation._splits import Split
-from skfer.evaluation.comparison._extract import Extraction, Product, is_stateless
+from skfer.evaluation.comparison._crops import cropper_for
+from skfer.evaluation.comparison._extract import Extraction, Product
 from skfer.evaluation.comparison._jobs import Job, run_jobs
+from skfer.evaluation.comparison._presets import make_study
 from skfer.evaluation.comparison._results import Comparison, Outcome
-from skfer.evaluation.comparison._store import Store, identity
-from skfer.evaluation.comparison._study import NONE, Method, Parts, Study, make_study
-from skfer.evaluation.comparison._trials import Trial, cropper_for, make_trials, named_datasets
+from skfer.evaluation.comparison._store import Record, Store, identity
+from skfer.evaluation.comparison._study import NONE, Method, Parts, Study
+from skfer.evaluation.comparison._trials import Trial, check_for_copies, make_trials, named_datasets
 from skfer.exceptions import InputError
 from skfer.features import FlowTemplateCorrelator
 from skfer.io import as_clips
-from skfer.models._augment import fit_on_versions, stacked
+from skfer.models._augment import stacked
 
 _TEMPLATE_SIZE = 32
 
@@ -84,12 +84,16 @@ def compare(
     )
     parts, named = Parts(study), named_datasets(datasets, study)
     trials = make_trials(named, study, train_on, same_people)  # Fails before the long work does.
+    for trial in () if skip_no_face else trials:
+        check_for_copies(trial, n_jobs)
     with ExitStack() as cleanup:
         folder = progress_folder or cleanup.enter_context(tempfile.TemporaryDirectory())
         run = _Run(parts, Store(Path(folder)), n_jobs)
         found = {name: run.extract(name, named[name], cache, skip_no_face) for name in named}
         if any(len(found[name].data) < len(named[name].data) for name in named):
             trials = make_trials(found, study, train_on, same_people)
+        for trial in trials if skip_no_face else ():  # Copies of a faceless picture do no harm.
+            check_for_copies(trial, n_jobs)
         outcomes = run.test(trials)
         templates = {trial.name: run.templates(trial) for trial in trials}
     notes = [*study.notes, *run.notes]
@@ -146,8 +150,8 @@ class _Run:
             if all((source, method.frames) in self._extractions for source in trial.sources)
         ]
         missing = {key: (trial, method) for trial, method, key in cases if key not in self._store}
-        for done, (key, array) in enumerate(run_jobs(self._jobs(missing), self._n_jobs), 1):
-            self._store[key] = array
+        for done, (key, record) in enumerate(run_jobs(self._jobs(missing), self._n_jobs), 1):
+            self._store[key] = record
             announce("Training and testing", len(cases) - len(missing) + done, len(cases))
         return [self._outcome(trial, method, self._store[key]) for trial, method, key in cases]
 
@@ -215,42 +219,39 @@ class _Run:
             model, name = self._model(method), f"Testing {' + '.join(method[1:4])} on {trial.name}"
             yield name, partial(_test, key, model, versions, trial.y, trial.groups, trial.splits)
 
-    def _outcome(self, trial: Trial, method: Method, array: np.ndarray) -> Outcome:
-        classes = np.unique(trial.y)
-        tests = [test for _, test in trial.splits]
-        samples = np.concatenate(tests)
-        table = {
-            "split": np.repeat(np.arange(len(tests)), list(map(len, tests))),
-            "sample": samples,
-            "label": trial.y[samples],
-            "predicted": classes[array[:, 0].astype(int)],
-        }
-        scores = pd.DataFrame(array[:, 2:], columns=[f"score_{name}" for name in classes])
-        predictions = pd.DataFrame(table).join(scores.dropna(axis=1, how="all"))
+    def _outcome(self, trial: Trial, method: Method, record: Record) -> Outcome:
+        evaluation = _from_record(record, trial.y)
         *_, (extraction, _, name) = self._sources(trial, method, method.flow)
-        seconds = extraction.seconds(name) + float(np.median(array[:, 1]))
-        evaluation = Evaluation(predictions, are_independent(trial.splits, trial.groups))
+        seconds = extraction.seconds(name) + evaluation.seconds_per_sample
         return Outcome(trial, method, evaluation, seconds)
 
 
 def _test(
-    key: str,
-    model: Any,
-    versions: list[list[np.ndarray]],
-    y: np.ndarray,
-    groups: Any,
-    splits: list[Split],
-) -> tuple[str, np.ndarray]:
-    """One job. A row for each test of a clip: the predicted class, the seconds, and the scores."""
-    classes, rows = np.unique(y), []
-    for train, test in splits:
-        training = [take(version, train) for version in versions]
-        fitted = fit_on_versions(model, training, y[train], take(groups, train))
-        X, start = take(versions[0], test), time.perf_counter()
-        table = prediction_table(fitted, stacked(X), y[test], 0, test)
-        seconds = np.full(len(test), (time.perf_counter() - start) / len(test))
-        scores = table.reindex(columns=[f"score_{name}" for name in classes])
-        rows.append(
-            np.column_stack([np.searchsorted(classes, table["predicted"]), seconds, scores])
-        )
-    return key, np.vstack(rows)
+    key: str, model: Any, versions: list[list[np.ndarray]], y: np.ndarray, groups: Any, splits: Any
+) -> tuple[str, Record]:
+    """One job: a method on every split."""
+    with report_progress(lambda *_: None):
+        evaluation = run_splits(model, stacked(versions[0]), y, groups, splits, versions[1:])
+    rows = evaluation.predictions
+    scores = rows.filter(regex="^score_")
+    return key, {
+        "split": rows["split"].to_numpy(),
+        "sample": rows["sample"].to_numpy(),
+        "predicted_class": np.searchsorted(np.unique(y), rows["predicted"]),
+        "scores": scores.to_numpy(float),
+        "score_names": scores.columns.to_numpy(str),
+        "subject_independent": np.array(evaluation.subject_independent),
+        "seconds": np.array(evaluation.seconds_per_sample),
+    }
+
+
+def _from_record(record: Record, y: np.ndarray) -> Evaluation:
+    table = {
+        "split": record["split"],
+        "sample": record["sample"],
+        "label": y[record["sample"]],
+        "predicted": np.unique(y)[record["predicted_class"]],
+        **dict(zip(record["score_names"].tolist(), record["scores"].T, strict=True)),
+    }
+    independent, seconds = bool(record["subject_independent"]), float(record["seconds"])
+    return Evaluation(pd.DataFrame(table), independent, seconds)

@@ -1,40 +1,39 @@
-"""What a comparison compares, and the presets that repeat the two papers."""
+"""What a comparison compares."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from importlib.util import find_spec
+from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
-import numpy as np
 from sklearn.utils import get_tags
 
-from skfer._labels import BASIC_EXPRESSIONS
 from skfer._params import check_choice
+from skfer.evaluation._evaluate import is_stateless
 from skfer.evaluation._splits import PROTOCOLS
 from skfer.evaluation.comparison._catalog import CLASSIFIERS, DESCRIPTORS
-from skfer.evaluation.comparison._extract import is_stateless
 from skfer.exceptions import SkferError
 from skfer.faces import FaceCropper
-from skfer.features import DynHOG, FlowTemplateCorrelator, StaticHOG
-from skfer.flow import Brox, estimate_flow, flow_methods
 from skfer.flow._registry import resolve_method
 from skfer.models._networks import FlowCNN, FlowRNN, torch_modules
 
-METRICS = ("balanced_accuracy", "accuracy", "f1", "auc")
+METRICS = {
+    "balanced_accuracy": "balanced accuracy",
+    "accuracy": "accuracy",
+    "f1": "unweighted F1",
+    "auc": "AUC",
+}
 NONE = "none"
 Choices = Sequence[Any] | Mapping[str, Any]
-_PAPER_B_FLOWS = (
-    "farneback",
-    "tvl1",
-    "flowfields",
-    "gma",
-    "ncup",
-    "ldof",
-    "epicflow",
-    "pwcnet",
-    "raft",
-)
+AUTO = "auto"
+
+
+class Published(NamedTuple):
+    """A paper's mean recalls on one dataset, by descriptor, as fractions of 1."""
+
+    source: str
+    clips: int
+    classes: int
+    recalls: Mapping[str, float]
 
 
 class Method(NamedTuple):
@@ -68,6 +67,13 @@ class Study:
         Values of `FaceCropper`'s `frames`: "apex" is TIM2, and 10 is TIM10.
     cropper
         Its `frames` and `cache` are not used.
+    detector
+        A detector of `FaceCropper`, for every dataset. "auto" takes the cropper's own, unless a
+        dataset is cropped already or `whole_frames` or `landmarks` says otherwise.
+    whole_frames
+        The names of datasets that are not cropped.
+    landmarks
+        Crop to a dataset's own landmarks, where it has them for every clip.
     flow_size
         The side to which flows are resampled before they are described.
     protocol, n_splits, by_subject, random_state
@@ -80,8 +86,9 @@ class Study:
         A base flow and up to four others. Adds a method for each subset of the others, and controls
         that repeat the base. A classifier of features goes with the first flow descriptor.
     as_published
-        Pair descriptors and networks with TIM2 or TIM10 only as the papers do, crop to landmarks
-        where a dataset has them, and take KDEF-dyn's whole frames.
+        Pair descriptors and networks with TIM2 or TIM10 only as the papers do.
+    published
+        By dataset, figures to show beside the measured ones.
     notes
         Shown in the report.
     """
@@ -103,6 +110,10 @@ class Study:
     augment_classifier: str = "cnn"
     as_published: bool = False
     notes: Sequence[str] = ()
+    detector: Any = AUTO
+    whole_frames: Sequence[str] = ()
+    landmarks: bool = False
+    published: Mapping[str, Published] = field(default_factory=dict)
 
 
 class Parts:
@@ -131,6 +142,8 @@ class Parts:
         self.frames = {str(choice): choice for choice in frames}
         for choice in frames:
             FaceCropper(frames=choice).fit(None)
+        if study.detector != AUTO:
+            FaceCropper(detector=study.detector).fit(None)
         self.ranked = list(dict.fromkeys(self._grid()))
         self.augmented = self._augmented()
         self.methods = list(dict.fromkeys(self.ranked + self.augmented))
@@ -217,61 +230,3 @@ def _named(kind: str, choices: Choices, build: Callable[[Any], Any]) -> dict[str
             f"Give one or more {kind}, with no {NONE!r} or '+' as names; got {list(choices)}."
         )
     return {name: build(item) if isinstance(item, str) else item for name, item in choices.items()}
-
-
-def make_study(preset: str | None = None, **settings: Any) -> Study:
-    """Return the study "paper-a" or "paper-b", or the default, with some settings changed."""
-    check_choice("preset", preset, (None, "paper-a", "paper-b"))
-    study = _paper_a() if preset == "paper-a" else _paper_b(settings) if preset else Study()
-    return replace(study, **settings)
-
-
-def _paper_a() -> Study:
-    effort = {"warps": 5, "finest_warps": 5, "sweeps": 20, "omega": 1.8, "median": 1}
-    brox = Brox("accurate", penalty="joint", epsilon=1e-3, sigma=0.8, eta=0.75).set_params(**effort)
-    pictures = {"hog": StaticHOG(row_length=None), "dynhog": DynHOG("signed", row_length=None)}
-    return Study(
-        flows={"brox": brox},
-        descriptors={
-            "u": "u",
-            "v": "v",
-            "flowcorr": FlowTemplateCorrelator(decorrelate=False),
-            **pictures,
-        },
-        classifiers=("plain-svm",),
-        cropper=FaceCropper(size=256, align=False, stabilize=False),
-        protocol="halves",
-        as_published=True,
-    )
-
-
-def _paper_b(settings: Mapping[str, Any]) -> Study:
-    """As much of the study as the installed plugins and extras allow; the notes say what is not."""
-    notes, flows = [], list(settings.get("flows", ()))
-    blank = np.zeros((128, 128), np.uint8)
-    for name in () if flows else _PAPER_B_FLOWS:
-        try:
-            if name not in flow_methods():
-                raise SkferError("its plugin is not installed")
-            estimate_flow(blank, blank, name)
-            flows.append(name)
-        except (SkferError, ImportError) as error:
-            notes.append(f"The flow {name} was left out: {str(error).rstrip('.')}.")
-    has_torch = find_spec("torch") is not None
-    if not has_torch:
-        notes.append("The CNN, the RNN and augmentation were left out: PyTorch is not installed.")
-    augments = has_torch and len(flows) > 1 and "cnn" in settings.get("classifiers", ["cnn"])
-    return Study(
-        flows=flows,
-        descriptors=("polar", "hof", "hoof", "lmp"),
-        classifiers=("plain-svm", "cnn", "rnn") if has_torch else ("plain-svm",),
-        frames=("apex", 10),
-        cropper=FaceCropper(size=128, stabilize=False, normalize=True),
-        flow_size=50,
-        metric="auc",
-        labels=BASIC_EXPRESSIONS,
-        min_frames=10,
-        augment=flows[:5] if augments else (),
-        as_published=True,
-        notes=notes,
-    )

@@ -1,24 +1,24 @@
 """Preparing datasets for a comparison, and splitting them."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.utils import Bunch
 
 from skfer._labels import BASIC_EXPRESSIONS
 from skfer._params import check_choice
 from skfer.datasets import load_dataset, select
-from skfer.datasets._bunch import clip_names, suit_cropper
-from skfer.evaluation._evaluate import make_splits
+from skfer.datasets._bunch import clip_names
+from skfer.evaluation._evaluate import make_splits, take
+from skfer.evaluation._leaks import check_subjects, find_shared_picture
 from skfer.evaluation._splits import ProtocolSplit, Split
 from skfer.evaluation.comparison._study import Study
 from skfer.exceptions import InputError
-from skfer.faces import FaceCropper
-from skfer.io import WithLandmarks, as_clips
+from skfer.io import as_clips
 from skfer.io._frames import is_path
 
 
@@ -46,7 +46,7 @@ def named_datasets(datasets: Any, study: Study) -> dict[str, Bunch]:
     seen: set[str] = set()
     for given_name, dataset in items:
         if is_path(dataset):
-            dataset = load_dataset(dataset, landmarks=study.as_published)
+            dataset = load_dataset(dataset, landmarks=study.landmarks)
         name = stem = given_name or dataset.get("name", "clips")
         while name in named:
             name = f"{stem} ({len(named) + 1})" if name == stem else f"{name}'"
@@ -57,23 +57,12 @@ def named_datasets(datasets: Any, study: Study) -> dict[str, Bunch]:
     if not named:
         raise InputError("Give at least one dataset.")
     # A paper's own list may have classes that a dataset lacks.
-    asked = () if study.labels is None or study.labels is BASIC_EXPRESSIONS else study.labels
+    asked = () if study.labels is None or study.labels == BASIC_EXPRESSIONS else study.labels
     if unknown := sorted(set(_folded(asked)) - seen):
         raise InputError(
             f"No clip is labelled {unknown[0]!r}. The labels are {', '.join(sorted(seen))}."
         )
     return named
-
-
-def cropper_for(dataset: Bunch, study: Study, frames: Any, cache: Any) -> FaceCropper:
-    cropper = clone(study.cropper).set_params(frames=frames, cache=cache, n_jobs=None)
-    suit_cropper(cropper, dataset)
-    if study.as_published and cropper.detector == "viola-jones":
-        if dataset.get("name") == "KDEF-dyn":
-            cropper.set_params(detector=None)
-        elif cropper.align and all(isinstance(clip, WithLandmarks) for clip in dataset.data):
-            cropper.set_params(detector="landmarks")
-    return cropper
 
 
 def make_trials(
@@ -85,6 +74,31 @@ def make_trials(
     if len(datasets) < 2:
         raise InputError("To train on one dataset and test on another, give at least two.")
     return [_across(datasets, train_on, name, same_people) for name in datasets if name != train_on]
+
+
+def check_for_copies(trial: Trial, n_jobs: int | None) -> None:
+    """Refuse a trial in which one picture would stand for two people."""
+    if len(trial.sources) == 1:
+        with _naming(trial.name):
+            check_subjects(trial.clips, trial.groups, n_jobs=n_jobs)
+        return
+    ((train, test),) = trial.splits
+    used, sides = [*train, *test], ["train"] * len(train) + ["test"] * len(test)
+    if pair := find_shared_picture(as_clips(take(trial.clips, used)), sides, n_jobs):
+        (trained, tested), (source, target) = (trial.names[used[i]] for i in pair), trial.sources
+        raise InputError(
+            f"{trained} of {source} and {tested} of {target} share a picture, so one person would "
+            "be both trained and tested. Remove them from one dataset, or give them one subject id "
+            "in both and say same_people=True (--same-people)."
+        )
+
+
+@contextmanager
+def _naming(dataset: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{dataset}: {error}") from error
 
 
 def _folded(labels: Iterable[Any]) -> list[str]:
@@ -107,14 +121,11 @@ def _restricted(dataset: Bunch, study: Study) -> Bunch:
 def _within(name: str, dataset: Bunch, study: Study) -> Trial:
     y, groups = np.asarray(dataset.target), dataset.get("groups")
     groups = None if groups is None else np.asarray(groups)
-    by_subject = study.by_subject and groups is not None
     cv = ProtocolSplit(
-        study.protocol, study.n_splits, by_subject=by_subject, random_state=study.random_state
+        study.protocol, study.n_splits, by_subject=study.by_subject, random_state=study.random_state
     )
-    try:
-        splits = make_splits(cv, y, y, groups)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+    with _naming(name):
+        splits = make_splits(cv, y, groups)
     return Trial(name, [name], list(dataset.data), clip_names(dataset.data), y, groups, splits)
 
 

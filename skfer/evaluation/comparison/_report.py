@@ -15,28 +15,26 @@ from matplotlib.figure import Figure
 from PIL import Image
 from sklearn import config_context
 
-from skfer.evaluation.comparison import Comparison, rank_sum
 from skfer.evaluation.comparison._bootstrap import DRAWS
+from skfer.evaluation.comparison._results import Comparison, rank_sum
+from skfer.evaluation.comparison._study import METRICS
 from skfer.evaluation.comparison._trials import Trial
 from skfer.flow import installed_plugins
-from skfer.plotting._comparison import method_names, plot_differences, plot_score_against_time
-from skfer.plotting._faces import plot_templates
+from skfer.plotting import method_names, plot_differences, plot_score_against_time, plot_templates
 
 _MOST_FACES = 60
 _LIBRARIES = {"numpy", "scipy", "numba", "scikit-learn", "av", "pillow", "torch"}
 
 
 def render_report(comparison: Comparison, faces: bool) -> str:
-    source = (files("skfer.plotting") / "report.html.jinja").read_text(encoding="utf-8")
+    source = (files(__package__) / "report.html.jinja").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True)
     experiments = {
         f"{frames}, {classifier}": rank_sum(rows, "score")["rank_sum"]
         for (frames, classifier), rows in comparison.ranking.groupby(["frames", "classifier"])
     }
     return environment.from_string(source).render(
-        metric=comparison.metric.replace("_", " ")
-        .replace("auc", "AUC")
-        .replace("f1", "unweighted F1"),
+        metric=METRICS[comparison.metric],
         draws=DRAWS,
         notes=comparison.notes,
         faces=faces,
@@ -72,19 +70,21 @@ def _section(comparison: Comparison, trial: Trial, faces: bool) -> dict[str, Any
         "subjects": None if trial.groups is None else len(set(trial.groups)),
         "splits": len(trial.splits),
         "independent": evaluations[0].subject_independent,
+        "crop": comparison.crops[trial.name],
+        "published": _rows_of(comparison.published, trial),
         "ranking": ranking.to_dict("records"),
         "differences": _data_url(plot_differences(ranking)),
         "timing": _data_url(plot_score_against_time(ranking)),
-        "augmentation": [
-            row
-            for row in comparison.augmentation.to_dict("records")
-            if row["dataset"] == trial.name
-        ],
+        "augmentation": _rows_of(comparison.augmentation, trial),
         "confusions": list(zip(method_names(ranking), percents, strict=True)),
         "templates": None if templates is None else _data_url(plot_templates(templates)),
         "misread": list(misread.values()),
         "listing": _listing(trial),
     }
+
+
+def _rows_of(table: pd.DataFrame, trial: Trial) -> list[dict[str, Any]]:
+    return [row for row in table.to_dict("records") if row["dataset"] == trial.name]
 
 
 def _listing(trial: Trial) -> pd.DataFrame:
@@ -116,7 +116,7 @@ def _settings(comparison: Comparison) -> str:
     lines = [
         f"{name} = {value!r}"
         for name, value in vars(parts.study).items()
-        if name not in {*objects, "notes"}
+        if name not in {*objects, "notes", "published"}
     ]
     with config_context(print_changed_only=False):
         for kind, named in objects.items():
