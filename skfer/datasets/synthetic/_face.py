@@ -17,7 +17,7 @@ from skfer.datasets.synthetic._anatomy import Anatomy
 from skfer.datasets.synthetic._canvas import Canvas, Grid, as_pairs, look_up, ramp, to_bytes
 from skfer.datasets.synthetic._checks import Seed, check_generator, check_pair
 from skfer.datasets.synthetic._creases import Creases
-from skfer.datasets.synthetic._manner import Manner, Relief, improvise_pulls, sample_manner
+from skfer.datasets.synthetic._manner import PLAIN_MANNER, Relief, improvise_pulls, sample_manner
 from skfer.datasets.synthetic._openings import (
     Slide,
     jaw_drop,
@@ -80,7 +80,7 @@ class Face:
         self._eye_grid, self._eyeballs = eyeballs, eyeballs.to_image()
         self._pulls = sample_pulls(anatomy, rng)
         self._wrinkles: Wrinkles | Creases = Wrinkles(anatomy, self._pixel, rng)
-        self._manner = Manner()
+        self._manner = PLAIN_MANNER
         self._relief: Relief | None = None
         self._pixels = Grid.spanning(0j, image.shape[:2], 1.0).points
         self._warp_grid = Grid.between(-2 - 2.2j, 2 + 2.8j, min(1.8 * self._pixel, 1 / 24))

@@ -5,7 +5,7 @@ ranges here are wide on purpose, so that real faces have a chance of falling wit
 """
 
 import cmath
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import cv2
@@ -16,43 +16,58 @@ from skfer.datasets.synthetic._anatomy import Anatomy
 from skfer.datasets.synthetic._canvas import Grid
 
 
-def _weights(weights: Weights) -> Weights:
-    return field(default_factory=lambda: weights)
-
-
 @dataclass(frozen=True)
 class Manner:
-    """How the lids and lips open, and what lies behind. The defaults are the plain generator's."""
+    """How the lids and lips open, and what lies behind."""
 
     # As shares of the eye's opening at rest.
-    lower_lid_rise: Weights = _weights({6: 0.17, 7: 0.2, 9: 0.08, 12: 0.04})
-    upper_lid_drop: Weights = _weights({5: -0.27, 7: 0.1, 6: 0.05, 4: 0.04})
-    widest_stare: float = 0.45
+    lower_lid_rise: Weights
+    upper_lid_drop: Weights
+    widest_stare: float
     # In face units.
-    upper_lip_lift: Weights = _weights({25: 0.025, 27: 0.02, 10: 0.06, 12: 0.03, 22: 0.03})
-    nose_lip_lift: float = 0.03
-    lower_lip_fall: Weights = _weights({25: 0.035, 16: 0.06, 12: 0.035, 20: 0.04, 22: 0.03})
-    widest_jaw: float = 0.45
+    upper_lip_lift: Weights
+    lower_lip_fall: Weights
+    widest_jaw: float
     # As shares of each lip's height.
-    thinning: Weights = _weights({23: 0.35, 24: 0.45, 20: 0.15, 12: 0.15, 18: -0.2, 22: -0.3})
-    pout: float = 0.0  # how far the chin raiser rolls the lower lip out
+    thinning: Weights
+    pout: float  # how far the chin raiser rolls the lower lip out
     # 0 is an almond, and 2 nearly a box.
-    squareness: float = 0.0
-    upper_squaring: Weights = _weights({})
-    lower_squaring: Weights = _weights({})
-    rigid_teeth: bool = False  # or else they bend with the lips
-    arch_width: float = 1.0
-    bite_depth: float = 0.06  # of the upper teeth's edge, below the closed lips
-    lower_teeth_depth: float = 0.0
-    tooth_gaps: float = 1.0
-    lip_shadow: float = 0.0
-    mouth_light: float = 1.0
-    tongue_height: float = 0.15
+    squareness: float
+    upper_squaring: Weights
+    lower_squaring: Weights
+    rigid_teeth: bool  # or else they bend with the lips
+    arch_width: float
+    bite_depth: float  # of the upper teeth's edge, below the closed lips
+    lower_teeth_depth: float
+    tooth_gaps: float
+    lip_shadow: float
+    mouth_light: float
+    tongue_height: float
 
 
+PLAIN_MANNER = Manner(
+    lower_lid_rise={6: 0.17, 7: 0.2, 9: 0.08, 12: 0.04},
+    upper_lid_drop={5: -0.27, 7: 0.1, 6: 0.05, 4: 0.04},
+    widest_stare=0.45,
+    upper_lip_lift={25: 0.025, 27: 0.02, 9: 0.03, 10: 0.06, 12: 0.03, 22: 0.03},
+    lower_lip_fall={25: 0.035, 16: 0.06, 12: 0.035, 20: 0.04, 22: 0.03},
+    widest_jaw=0.45,
+    thinning={23: 0.35, 24: 0.45, 20: 0.15, 12: 0.15, 18: -0.2, 22: -0.3},
+    pout=0.0,
+    squareness=0.0,
+    upper_squaring={},
+    lower_squaring={},
+    rigid_teeth=False,
+    arch_width=1.0,
+    bite_depth=0.06,
+    lower_teeth_depth=0.0,
+    tooth_gaps=1.0,
+    lip_shadow=0.0,
+    mouth_light=1.0,
+    tongue_height=0.15,
+)
 _RANGES = {
     "widest_stare": (0.55, 0.8),
-    "nose_lip_lift": (0.015, 0.06),
     "widest_jaw": (0.45, 0.6),
     "pout": (-0.1, 0.4),
     "squareness": (0.0, 0.6),
@@ -67,7 +82,7 @@ _RANGES = {
 _TYPICAL_WEIGHTS: dict[str, Weights] = {
     "lower_lid_rise": {6: 0.19, 7: 0.27, 9: 0.14, 10: 0.04, 12: 0.05, 5: -0.04},
     "upper_lid_drop": {5: -0.42, 7: 0.13, 6: 0.06, 4: 0.05, 9: 0.12, 2: -0.04},
-    "upper_lip_lift": {25: 0.022, 27: 0.025, 10: 0.07, 12: 0.05, 22: 0.035},
+    "upper_lip_lift": {25: 0.022, 27: 0.025, 9: 0.025, 10: 0.06, 12: 0.05, 22: 0.035},
     "lower_lip_fall": {25: 0.032, 16: 0.06, 12: 0.03, 20: 0.05, 22: 0.03},
     "thinning": {23: 0.38, 24: 0.45, 20: 0.2, 12: 0.18, 14: 0.15, 18: -0.2, 22: -0.3},
     "upper_squaring": {10: 0.9, 9: 0.3, 12: 0.6, 20: 0.4, 22: 0.3},

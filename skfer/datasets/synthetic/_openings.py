@@ -139,7 +139,7 @@ def slide_lips(x: np.ndarray, face: Anatomy, manner: Manner, activation: Activat
         shares = {unit: 1.0 if unit in _PARTING else parted for unit in weights}
         return activation.across(x, {unit: weights[unit] * shares[unit] for unit in weights})
 
-    lift = np.minimum(baring(manner.upper_lip_lift) + baring({9: manner.nose_lip_lift}), 0.15)
+    lift = np.minimum(baring(manner.upper_lip_lift), 0.15)
     fall = jaw + np.minimum(baring(manner.lower_lip_fall), 0.15)
     thinning = np.minimum(activation.across(x, manner.thinning), 0.65)
     thinning = thinning * bell(1.2 * across) * ramp(np.abs(across), 2.0, 1.0)
