@@ -56,7 +56,7 @@ def save_video():
         path.parent.mkdir(parents=True, exist_ok=True)
         with av.open(str(path), "w") as container:
             stream = container.add_stream(codec, rate=25, options={"crf": "15", "qmax": "3"})
-            stream.height, stream.width = frames[0].shape[:2]
+            stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
             for frame in frames:
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
             container.mux(stream.encode())

@@ -21,6 +21,10 @@ _DURATION_SLACK = 0.25
 _USUAL_RATE = 25
 _REORDERED = 4  # Frames.
 _LONGEST_STEP_BACK = 0.5  # Seconds. Beyond this the clock was reset, as where files were joined.
+# Before 19, PyAV must be told to accept a title that is not UTF-8. Later ones have no such option.
+_ANY_METADATA: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 
 _PLANAR_8_BIT = frozenset(f"yuv{j}{chroma}p" for j in ("", "j") for chroma in (420, 422, 444))
 # FFmpeg's codes for the colour spaces whose luma is the grey of RGB frames.
@@ -67,9 +71,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
         # A playlist dressed as a video must not make FFmpeg reach the network.
         # Given as `options`, which reach the streams too, this crashes PyAV 14.2 on MPEG files.
         with av.open(
-            str(path.absolute()),
-            container_options={"protocol_whitelist": "file"},
-            metadata_errors="replace",
+            str(path.absolute()), container_options={"protocol_whitelist": "file"}, **_ANY_METADATA
         ) as container:
             cover_art = av.stream.Disposition.attached_pic
             streams = [one for one in container.streams.video if not one.disposition & cover_art]
@@ -78,8 +80,9 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
                     f"{path} has no video stream that can be decoded. "
                     "Give a video that was not cut short, or a folder of frames."
                 )
-            streams[0].thread_count = 1
-            check_pixel_count(streams[0].height, streams[0].width)
+            decoder = streams[0].codec_context
+            decoder.thread_count = 1
+            check_pixel_count(decoder.height, decoder.width)
             yield container, streams[0]
     except av.FFmpegError as error:
         raise InputError(

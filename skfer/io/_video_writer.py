@@ -30,12 +30,13 @@ def write_video(
         with replacing(path) as scratch, av.open(str(scratch.absolute()), "w") as container:
             options = {"crf": str(crf), "preset": "veryfast"}
             stream = container.add_stream("libx264", rate=30, options=options)
+            encoder = stream.codec_context
             # Players expect 4:2:0, which needs even sides.
-            stream.width, stream.height = width + width % 2, height + height % 2
-            stream.pix_fmt = "yuv420p"
-            stream.time_base = stream.codec_context.time_base = _TICK
-            stream.codec_context.max_b_frames = 0  # With them, uneven times upset MP4's duration.
-            stream.codec_context.colorspace = 6  # BT.601, which the conversion from RGB uses.
+            encoder.width, encoder.height = width + width % 2, height + height % 2
+            encoder.pix_fmt = "yuv420p"
+            stream.time_base = encoder.time_base = _TICK
+            encoder.max_b_frames = 0  # With them, uneven times upset MP4's duration.
+            encoder.colorspace = 6  # BT.601, which the conversion from RGB uses.
             last = -1
             for time, pixels in chain([first], frames):
                 if pixels.shape[:2] != (height, width):

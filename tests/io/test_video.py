@@ -45,9 +45,11 @@ def encode(path, frames, codec="libx264", *, ticks=None, sound=None, muxing=None
     """Write at 25 fps. `sound` is a codec and seconds; `settings` go to the video's encoder."""
     with av.open(str(path), "w", options=muxing) as container:
         stream = container.add_stream(codec, rate=25)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
-        stream.options = {"crf": "8"} if codec == "libx264" else {"qmax": "4", "b": "2M"}
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
+        stream.codec_context.options = (
+            {"crf": "8"} if codec == "libx264" else {"qmax": "4", "b": "2M"}
+        )
         for name, value in settings.items():
             setattr(stream.codec_context, name, value)
         audio = container.add_stream(sound[0], rate=48000) if sound else None
@@ -70,6 +72,12 @@ class Raw:
     def __init__(self, pixels, pixel_format="rgb24"):
         self.frame = av.VideoFrame.from_ndarray(pixels, format=pixel_format)
         self.shape = self.frame.height, self.frame.width
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    path = encode(tmp_path / "clip.avi", pictures(3), "mpeg4")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"caf\xe9", 1))
+    assert len(list(read_video(path))) == 3
 
 
 def difference(one, other):
