@@ -6,8 +6,6 @@ import cv2
 
 from skfer._serial import ThreadSetting
 
-serial_opencv = ThreadSetting(cv2.getNumThreads, cv2.setNumThreads).serial
-
 
 def contrib(name: str) -> Any:
     """Return `cv2.<name>`, or explain why this OpenCV lacks it."""
@@ -19,7 +17,12 @@ def contrib(name: str) -> Any:
 def wrong_build(lacking: str) -> ImportError:
     return ImportError(
         f"This OpenCV has no {lacking}. skfer needs opencv-contrib-python-headless, and "
-        "another OpenCV wheel has probably overwritten it. Run `pip uninstall -y opencv-python "
-        "opencv-python-headless opencv-contrib-python opencv-contrib-python-headless`, then "
-        "`pip install opencv-contrib-python-headless`."
+        "installing or removing another OpenCV wheel has probably damaged it. Run `pip uninstall "
+        "-y opencv-python opencv-python-headless opencv-contrib-python "
+        "opencv-contrib-python-headless`, then "
+        '`pip install "opencv-contrib-python-headless!=5.0.*"`.'
     )
+
+
+# Removing another OpenCV wheel leaves an empty `cv2`, and this is the first use of it.
+serial_opencv = ThreadSetting(contrib("getNumThreads"), contrib("setNumThreads")).serial

@@ -26,5 +26,17 @@ def test_importing_loads_no_numba_and_writes_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_an_opencv_that_was_half_removed_says_how_to_mend_it(tmp_path):
+    (tmp_path / "cv2").mkdir()
+    (tmp_path / "cv2" / "__init__.py").touch()
+    script = (
+        "import skfer\n"
+        "for name in 'FaceCropper', 'OpticalFlow', 'HOF', 'track_expressions', 'load_model':\n"
+        "    try: getattr(skfer, name)\n"
+        "    except ImportError as error: print(error)"
+    )
+    assert run(script, tmp_path).count("pip uninstall -y opencv-python") == 5
+
+
 def test_every_public_name_exists():
     assert all(getattr(skfer, name) for name in skfer.__all__)
