@@ -9,25 +9,31 @@ from typing import Any
 
 import cv2
 import numpy as np
+import pi_heif
 from natsort import natsorted, ns
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from skfer._files import StrPath
 from skfer.exceptions import InputError, MissingFileError
 
 MAX_PIXELS = 80_000_000
 IMAGE_SUFFIXES = frozenset(
-    ".avif .bmp .jfif .jp2 .jpe .jpeg .jpg .pbm .pgm .png .pnm .ppm .tif .tiff .webp".split()  # noqa: SIM905
+    ".avif .bmp .heic .heif .hif .jfif .jp2 .jpe .jpeg .jpg .pbm .pgm .png .pnm .ppm .tif .tiff "  # noqa: SIM905
+    ".webp".split()
 )
 _SMALL_FILE = 1024**2
 _DECIMAL = re.compile(r"(\D*)(\d+)\.(\d+)\D*")
 _DECODING_ERRORS = (
+    EOFError,
     OSError,
+    RuntimeError,
     SyntaxError,
     ValueError,
     Image.DecompressionBombError,
     Image.DecompressionBombWarning,
 )
+
+pi_heif.register_heif_opener()
 
 
 def is_path(value: Any) -> bool:
@@ -84,7 +90,7 @@ class FrameReader:
     def __call__(self, frame: Any) -> np.ndarray:
         pixels = _decode(frame, self._color) if is_path(frame) else as_pixels(frame)
         if pixels.dtype != np.uint8:
-            pixels = self._to_uint8(pixels)
+            pixels = self._to_uint8(pixels[..., :3] if pixels.ndim == 3 else pixels)  # No alpha.
         if pixels.ndim == 2:
             return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if self._color else pixels
         return pixels[..., :3] if self._color else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
@@ -159,11 +165,15 @@ def _decode_with_opencv(content: bytes, image: Image.Image, color: bool) -> np.n
 
 def _is_deep_color(image: Any) -> bool:
     """Pillow keeps only the high byte of 16-bit colour, in which 10 or 12 bits are near black."""
-    return (
-        image.mode.startswith("RGB")
-        and any(";16" in str(tile[3]) for tile in image.tile)
-        and image.format in ("PNG", "TIFF")
-    )
+    if not image.mode.startswith("RGB"):
+        return False
+    if image.format == "PPM":  # A lower maximum states the true depth, and Pillow scales by it.
+        return image.tile[0][3][-1] == 65535
+    if image.format == "TIFF":
+        return 16 in image.tag_v2.get(ExifTags.Base.BitsPerSample, ())
+    if image.format == "PNG":
+        return any(";16" in tile[3] for tile in image.tile)
+    return image.format == "JPEG2000"  # Pillow does not tell its depth.
 
 
 def _upright_pixels(image: Image.Image) -> np.ndarray:

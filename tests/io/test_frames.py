@@ -1,6 +1,8 @@
 import struct
 import zlib
+from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,6 +12,8 @@ from PIL import Image, ImageOps
 from skfer import FaceCropper
 from skfer.exceptions import InputError
 from skfer.io import Clip, read_frame
+
+HEIC = Path(__file__).with_name("heic")
 
 
 @pytest.fixture(scope="module")
@@ -74,16 +78,51 @@ def test_a_palette_is_looked_up(tmp_path):
 
 
 @pytest.mark.parametrize("bits", [10, 12, 16])
-@pytest.mark.parametrize("suffix", ["png", "tiff"])
+@pytest.mark.parametrize("suffix", ["png", "tiff", "pnm", "jp2"])
 @pytest.mark.parametrize("color", [False, True])
 def test_deep_files(tmp_path, picture, bits, suffix, color):
-    import cv2
-
     source = picture[..., ::-1] if color else read_frame(picture)
-    cv2.imwrite(
-        str(tmp_path / f"deep.{suffix}"), np.rint(source / 255 * (2**bits - 1)).astype(np.uint16)
-    )
+    lossless = [cv2.IMWRITE_JPEG2000_COMPRESSION_X1000, 1000] if suffix == "jp2" else []
+    deep = np.rint(source / 255 * (2**bits - 1)).astype(np.uint16)
+    cv2.imwrite(str(tmp_path / f"deep.{suffix}"), deep, lossless)
     np.testing.assert_array_equal(read_frame(tmp_path / f"deep.{suffix}"), read_frame(picture))
+
+
+@pytest.mark.parametrize(
+    ("white", "stated"), [(1023, 65535), (4095, 65535), (1023, 1023), (600, 600), (255, 255)]
+)
+@pytest.mark.parametrize("magic", ["P3", "P6"])
+def test_a_ppm_of_any_depth(tmp_path, magic, white, stated):
+    colors = np.uint8([[[255, 0, 51], [102, 204, 153]]])
+    values = np.rint(colors / 255 * white).astype(">u2" if stated > 255 else "u1")
+    body = values.tobytes() if magic == "P6" else "".join(f"{v}\n" for v in values.flat).encode()
+    (tmp_path / "deep.ppm").write_bytes(f"{magic}\n2 1\n{stated}\n".encode() + body)
+    np.testing.assert_array_equal(read_frame(tmp_path / "deep.ppm", color=True), colors)
+
+
+def test_an_opaque_alpha_does_not_set_the_depth():
+    assert read_frame(np.uint16([[[1023, 1023, 1023, 65535]]])).tolist() == [[255]]
+
+
+@pytest.mark.parametrize("name", ["upright", "turned", "mirrored", "10-bit"])
+def test_heic_is_read_as_a_viewer_shows_it(name):
+    """Each file shows four grey quarters. Two are stored another way round, with tags to say so."""
+    frame = read_frame(HEIC / f"{name}.heic")
+    assert frame.shape == (64, 96)
+    assert distance(frame[16::32, 24::48], [[30, 90], [150, 210]]) <= 2
+
+
+def test_a_folder_of_heic_photographs_is_a_clip(shared_data):
+    first, second = Clip(shared_data / "cases" / "heic").frames()
+    assert first.shape == second.shape == (675, 675)
+    assert 1 < np.abs(first.astype(int) - second).mean() < 30
+
+
+@pytest.mark.parametrize("kept", [20, 300, -20])
+def test_a_heic_cut_short_is_refused(tmp_path, kept):
+    (tmp_path / "cut.heic").write_bytes((HEIC / "upright.heic").read_bytes()[:kept])
+    with pytest.raises(InputError, match=r"cut\.heic cannot be read"):
+        read_frame(tmp_path / "cut.heic")
 
 
 @pytest.mark.parametrize("suffix", ["png", "tiff", "webp"])
