@@ -16,11 +16,8 @@ from skfer._samples import announce
 from skfer.evaluation._flow_benchmark_cases import CONDITIONS, REGIONS, Case, make_cases
 from skfer.evaluation._flow_benchmark_peers import peer_methods
 from skfer.exceptions import InputError, SkferError
-from skfer.flow import estimate_flow, flow_methods
-from skfer.flow._pyramid import PyramidMethod
-from skfer.flow._registry import resolve_method
-from skfer.io._clips import list_frames
-from skfer.io._frames import existing, is_path
+from skfer.flow import PyramidMethod, estimate_flow, flow_methods, resolve_method
+from skfer.io import existing, is_path, list_frames
 
 _WHOLE_FACE = "face"
 _COLUMNS = ["method", "subject", "condition", "region", "endpoint_error", "angular_error", "ms"]
@@ -148,11 +145,9 @@ def flow_errors(flow: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _measure(method: Any, case: Case) -> Iterator[tuple[Any, ...]]:
-    # Processor time ignores other programs, and elapsed time does not count a network's own
-    # threads several times over. Both can only overstate.
-    start = time.process_time(), time.perf_counter()
+    start = time.perf_counter()  # Processor time ticks only every 15.6 ms on Windows.
     flow = estimate_flow(case.first, case.second, method)
-    ms = 1000 * min(time.process_time() - start[0], time.perf_counter() - start[1])
+    ms = 1000 * (time.perf_counter() - start)
     on_face = case.regions >= 0
     regions, errors = case.regions[on_face], flow_errors(flow[on_face], case.flow[on_face])
     masks = {name: regions == index for index, name in enumerate(REGIONS)}
