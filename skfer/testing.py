@@ -10,8 +10,8 @@ from scipy.ndimage import gaussian_filter
 from sklearn.base import clone
 
 from skfer._params import check_choice
-from skfer.flow._registry import describe_method, resolve_method
-from skfer.io._arrays import is_flow_valued
+from skfer.flow import describe_method, resolve_method
+from skfer.io import is_flow_valued
 
 __all__ = ["FLOW_CHECKS", "check_flow_method", "shifted_pair"]
 

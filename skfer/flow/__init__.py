@@ -3,8 +3,8 @@
 from skfer.flow._brox import Brox
 from skfer.flow._opencv import DIS, Farneback
 from skfer.flow._optical_flow import OpticalFlow, estimate_flow
-from skfer.flow._pyramid import resize_flow
-from skfer.flow._registry import flow_methods, installed_plugins
+from skfer.flow._pyramid import FlowTo, PyramidMethod, resize_flow, staged_solver
+from skfer.flow._registry import describe_method, flow_methods, installed_plugins, resolve_method
 from skfer.flow._tvl1 import TVL1
 
 __all__ = [
@@ -12,9 +12,14 @@ __all__ = [
     "TVL1",
     "Brox",
     "Farneback",
+    "FlowTo",
     "OpticalFlow",
+    "PyramidMethod",
+    "describe_method",
     "estimate_flow",
     "flow_methods",
     "installed_plugins",
     "resize_flow",
+    "resolve_method",
+    "staged_solver",
 ]

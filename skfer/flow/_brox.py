@@ -10,7 +10,7 @@ from skfer._hooks import hookimpl
 from skfer._params import check_choice, check_integer, check_number
 from skfer.exceptions import InputError
 from skfer.flow._pyramid import PyramidMethod, Refine, check_pair, coarse_to_fine, finest_level
-from skfer.io._arrays import is_flow_valued
+from skfer.io import is_flow_valued
 
 _NO_MATCHES = np.empty((0, 5), np.float32)
 

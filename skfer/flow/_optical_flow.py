@@ -13,9 +13,7 @@ from skfer._opencv import serial_opencv
 from skfer._samples import map_samples
 from skfer.exceptions import FlowMethodError, InputError, SkferError
 from skfer.flow._registry import describe_method, resolve_method
-from skfer.io import as_faces
-from skfer.io._arrays import is_flow_valued
-from skfer.io._frames import FrameReader
+from skfer.io import FrameReader, as_faces, is_flow_valued
 
 _BATCH_SIZE = 8
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from skfer.exceptions import InputError
-from skfer.io._clips import Clip, as_samples
+from skfer.io._clips import NO_MOTION, Clip, as_samples
 from skfer.io._flo import FLOW_SUFFIXES, flow_files, read_flows
 from skfer.io._frames import is_path
 
@@ -13,8 +13,11 @@ from skfer.io._frames import is_path
 _LONGEST_VECTOR = 1e5
 
 
-def as_faces(X: Any, step: str) -> list[np.ndarray]:
-    """Return each sample as uint8 `(T, H, W)`, or say which step is missing before `step`."""
+def as_faces(X: Any, step: str, *, allow_still: bool = False) -> list[np.ndarray]:
+    """Return each sample as uint8 `(T, H, W)`, or say which step is missing before `step`.
+
+    `T` may be 1 only with `allow_still`.
+    """
     advice = {
         "clip": "Put FaceCropper before it, with detector=None if the frames are cropped already.",
         "flow": "It takes the output of FaceCropper, so remove the OpticalFlow before it.",
@@ -24,9 +27,11 @@ def as_faces(X: Any, step: str) -> list[np.ndarray]:
     for index, sample in enumerate(as_samples(X)):
         form = "faces of shape (n, T, H, W)"
         array = _expect("sequence of faces", form, sample, index, step, advice)
-        if array.dtype != np.uint8 or len(array) < 2:
-            clip = Clip(array, index)
-            with clip.named_errors():
+        clip = Clip(array, index, allow_still=True)
+        with clip.named_errors():
+            if len(array) == 1 and not allow_still:
+                raise InputError(f"{step} was given a single frame. {NO_MOTION}")
+            if array.dtype != np.uint8:
                 array = np.stack(list(clip.frames()))
         faces.append(np.ascontiguousarray(array))
     return faces

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property, partial
 from itertools import filterfalse
 from pathlib import Path
@@ -23,6 +24,11 @@ _CLIP_FORMS = (
     "A clip is a video path, a folder of frames, or a sequence of two or more frames; "
     "one pair is written [(neutral, apex)]."
 )
+_STILL_FORMS = "A still is an image path, or a sequence of one frame; one is written [[frame]]."
+NO_MOTION = (
+    "Motion needs two frames or more. For single photographs use the 'still' recipe, or "
+    "FaceCropper(frames='still') with no OpticalFlow or motion descriptor after it."
+)
 
 
 class Clip:
@@ -33,12 +39,15 @@ class Clip:
     source : path or sequence of frames
     index : int
         Its place among the samples, for error messages.
+    allow_still : bool
+        Also accept a still: an image path, or a sequence of one frame.
     """
 
-    def __init__(self, source: Any, index: int = 0) -> None:
+    def __init__(self, source: Any, index: int = 0, *, allow_still: bool = False) -> None:
         self.landmarks = source.landmarks if isinstance(source, WithLandmarks) else None
         self.source = source.clip if isinstance(source, WithLandmarks) else source
         self.index = index
+        self.allow_still = allow_still
         self._read = FrameReader()  # One for all passes, so that they share the first's scale.
 
     @property
@@ -71,7 +80,10 @@ class Clip:
     @property
     def length(self) -> int | None:
         """The number of frames; None for a video, whose header cannot be trusted."""
-        return None if isinstance(self._contents, Path) else len(self._contents)
+        if isinstance(self._contents, Path):
+            return None
+        self._check_enough(len(self._contents))
+        return len(self._contents)
 
     def frames(self, only: Container[int] | None = None) -> Iterator[np.ndarray]:
         """Yield the grey uint8 frames in order, or just those numbered in `only`."""
@@ -84,10 +96,11 @@ class Clip:
         if isinstance(self._contents, Path):
             count = 0
             for count, frame in enumerate(read_video(self._contents), 1):
-                _check_length(max(count, 2))
+                _check_not_too_long(count)
                 yield frame.grey
-            _check_length(count)
+            self._check_enough(count)
         else:
+            self._check_enough(len(self._contents))
             yield from (partial(self._read, frame) for frame in self._contents)
 
     def digest(self) -> str:
@@ -104,15 +117,25 @@ class Clip:
         if isinstance(source, list | tuple | np.ndarray) and np.iterable(source):
             source = source[0] if len(source) == 1 and is_path(source[0]) else source
         if not is_path(source):
-            frames = _listed_frames(source)
+            frames = _listed_frames(source, self._forms)
         elif (path := existing(source)).is_dir():
             frames = frames_of_clip(path)
         elif path.suffix.lower() in IMAGE_SUFFIXES:
-            raise InputError(f"This is a single image. {_CLIP_FORMS}")
+            frames = [path]
         else:
             return path
-        _check_length(len(frames))
+        _check_not_too_long(len(frames))
         return frames
+
+    @property
+    def _forms(self) -> str:
+        return f"{_CLIP_FORMS} {_STILL_FORMS}" if self.allow_still else _CLIP_FORMS
+
+    def _check_enough(self, count: int) -> None:
+        if count == 0:
+            raise InputError(f"Found 0 frames. {self._forms}")
+        if count == 1 and not self.allow_still:
+            raise InputError(f"Found 1 frame, a single image. {_CLIP_FORMS} {NO_MOTION}")
 
 
 def renamed(error: SkferError, clips: list[Clip]) -> SkferError:
@@ -148,11 +171,15 @@ def names_clips(columns: set[str]) -> bool:
     return "path" in columns or {"neutral", "apex"} <= columns
 
 
-def as_clips(X: Any) -> list[Clip]:
-    """Wrap each sample. Missing files are reported now, not midway through a long run."""
+def as_clips(X: Any, *, allow_still: bool = False) -> list[Clip]:
+    """Wrap each sample. Missing files are reported now, not midway through a long run.
+
+    With `allow_still`, a sample may also be an image path or a sequence of one frame.
+    """
     sources = enumerate(as_samples(X))
-    clips = [item if isinstance(item, Clip) else Clip(item, index) for index, item in sources]
+    clips = [copy(item) if isinstance(item, Clip) else Clip(item, index) for index, item in sources]
     for clip in clips:
+        clip.allow_still = allow_still
         with clip.named_errors():
             _ = clip.length
     return clips
@@ -178,19 +205,17 @@ def frames_of_clip(folder: Path) -> list[Path]:
     )
 
 
-def _listed_frames(source: Any) -> list[Any]:
+def _listed_frames(source: Any, forms: str) -> list[Any]:
     if not hasattr(source, "__len__") or not np.iterable(source) or isinstance(source, dict | set):
-        raise InputError(f"Got {source!r:.60}. {_CLIP_FORMS}")
+        raise InputError(f"Got {source!r:.60}. {forms}")
     if isinstance(source, np.ndarray) and source.dtype.kind in "uifb":
         if source.ndim == 4 and source.shape[-1] == 2:
             raise InputError(
                 "This is a flow. FaceCropper takes clips, and goes before OpticalFlow."
             )
         if source.ndim < 3 or (source.ndim == 3 and source.shape[-1] <= 4):
-            raise InputError(
-                f"An array of shape {source.shape} is at most one frame. {_CLIP_FORMS}"
-            )
-    _check_length(len(source))
+            raise InputError(f"An array of shape {source.shape} is at most one frame. {forms}")
+    _check_not_too_long(len(source))
     frames = list(source)
     for path in filterfalse(os.path.exists, filter(is_path, frames)):
         existing(path)
@@ -203,8 +228,6 @@ def _hashable(frame: Any) -> Any:
     return as_pixels(frame)
 
 
-def _check_length(count: int) -> None:
-    if count < 2:
-        raise InputError(f"Found {count} frame{'' if count else 's'}. {_CLIP_FORMS}")
+def _check_not_too_long(count: int) -> None:
     if count > MAX_FRAMES:
         raise InputError(f"The clip is over the limit of {MAX_FRAMES:,} frames. Split it.")

@@ -6,7 +6,7 @@ from PIL import Image
 
 from skfer import HOF, DynHOG, FaceCropper, OpticalFlow
 from skfer.exceptions import InputError
-from skfer.io import Clip, read_flow, write_flow
+from skfer.io import Clip, as_clips, as_faces, read_flow, write_flow
 
 
 def test_a_folder_is_read_in_numeric_order_without_its_litter(tmp_path):
@@ -106,3 +106,29 @@ def test_a_folder_of_videos_is_not_called_empty(tmp_path):
     (tmp_path / "clip.mp4").touch()
     with pytest.raises(InputError, match="If it holds videos"):
         list(Clip(tmp_path).frames())
+
+
+def test_a_still_is_a_clip_of_one_frame_where_that_is_allowed(tmp_path):
+    frame = np.arange(48, dtype=np.uint8).reshape(6, 8)
+    Image.fromarray(frame).save(path := tmp_path / "face.png")
+    stills = [path, str(path), [path], tmp_path, [frame], frame[None], Clip(path)]
+    for clip in as_clips(stills, allow_still=True):
+        assert clip.length == 1
+        np.testing.assert_array_equal(list(clip.frames()), [frame])
+    for still in [*stills, Clip(path, allow_still=True)]:
+        with pytest.raises(InputError, match=r"^Sample 0.*single image.*frames='still'"):
+            as_clips([still])
+
+
+@pytest.mark.parametrize("sample", [[], np.zeros((6, 8)), np.zeros((6, 8, 3))])
+def test_a_still_is_neither_nothing_nor_a_bare_array(sample):
+    with pytest.raises(InputError, match="A still is an image path, or a sequence of one frame"):
+        as_clips([sample], allow_still=True)
+
+
+@pytest.mark.parametrize("step", [OpticalFlow(), DynHOG()])
+def test_motion_cannot_be_measured_on_still_faces(step):
+    faces = np.full((2, 1, 32, 32), 0.2)
+    np.testing.assert_array_equal(as_faces(faces, "step", allow_still=True), faces * 255)
+    with pytest.raises(InputError, match=f"^Sample 0: {type(step).__name__}.*'still' recipe"):
+        step.transform(faces)
