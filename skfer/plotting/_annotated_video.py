@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-import matplotlib
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from skfer._files import StrPath
+from skfer._files import StrPath, seal
 from skfer.exceptions import InputError
 from skfer.io._frames import is_path
 from skfer.io._video_writer import write_video
 from skfer.plotting._label_colors import UNJUDGED, LabelColors
+from skfer.plotting._lettering import text_and_font_file
 from skfer.tracking import REGIONS
 from skfer.tracking._sources import timed_frames
 
@@ -45,6 +45,7 @@ def annotate_video(
         columns = rows.columns
         rows = (dict(zip(columns, row, strict=True)) for row in rows.itertuples(index=False))
     write_video(path, _annotated(timed_frames(source, None, color=True), rows))
+    seal(path)
 
 
 def _annotated(
@@ -91,8 +92,8 @@ def _draw_row(frame: np.ndarray, row: Mapping[str, Any], colors: LabelColors) ->
 @lru_cache(maxsize=256)
 def _caption(words: str, color: str, letters: int) -> np.ndarray:
     """Drawn by Pillow, since OpenCV 4 has no letters beyond ASCII."""
-    font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), letters)
-    words = " ".join(words.split())[:60]
+    words, file = text_and_font_file(" ".join(words.split())[:60])
+    font = ImageFont.truetype(file, letters)
     image = Image.new("RGB", (round(font.getlength(words) + letters / 2), letters * 4 // 3), color)
     ink = "black" if ImageColor.getcolor(color, "L") > 140 else "white"  # type: ignore[operator]
     ImageDraw.Draw(image).text((letters / 4, letters / 12), words, ink, font)

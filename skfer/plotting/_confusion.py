@@ -5,6 +5,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from skfer.plotting._lettering import lettering
+
 
 def plot_confusion(confusion: pd.DataFrame, title: str = "Recall (%)") -> Figure:
     """Draw counts such as `Evaluation.confusion`, as percentages of each true class."""
@@ -17,9 +19,10 @@ def plot_confusion(confusion: pd.DataFrame, title: str = "Recall (%)") -> Figure
         if counts[row, column]:
             color = "white" if value > 55 else "black"
             ax.text(column, row, f"{value:.0f}", ha="center", va="center", color=color)
-    places, names = range(len(counts)), [str(name) for name in confusion.index]
-    ax.set_xticks(places, names, rotation=45, ha="right", parse_math=False)
-    ax.set_yticks(places, names, parse_math=False)
+    places = range(len(counts))
+    (title, *names), letters = lettering([title, *confusion.index])
+    ax.set_xticks(places, names, rotation=45, ha="right", **letters)
+    ax.set_yticks(places, names, **letters)
     ax.set(xlabel="Predicted", ylabel="True")
-    ax.set_title(title, parse_math=False)
+    ax.set_title(title, **letters)
     return figure

@@ -7,7 +7,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 
-from skfer._files import StrPath, replacing
+from skfer._files import StrPath, replacing_sealed
+from skfer.plotting._lettering import lettering
 
 
 def panels(titles: Sequence[str], rows: int = 1, inches: float = 3.0) -> tuple[Figure, list[Any]]:
@@ -15,8 +16,9 @@ def panels(titles: Sequence[str], rows: int = 1, inches: float = 3.0) -> tuple[F
     columns = len(titles) // rows
     size = columns * inches, rows * (inches + 0.3)
     figure, axes = plt.subplots(rows, columns, figsize=size, squeeze=False, layout="constrained")
+    titles, letters = lettering(titles)
     for ax, title in zip(axes.flat, titles, strict=True):
-        ax.set_title(title, parse_math=False)
+        ax.set_title(title, **letters)
         ax.set_axis_off()
     return figure, list(axes.flat)
 
@@ -27,6 +29,6 @@ def show_grey(ax: Any, image: np.ndarray, **options: Any) -> None:
 
 def save_figure(figure: Figure, path: StrPath) -> None:
     """Write a figure atomically, in the format that the suffix names, and close it."""
-    with replacing(path) as scratch:
+    with replacing_sealed(path) as scratch:
         figure.savefig(scratch, dpi=110)
     plt.close(figure)

@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 from skfer._params import check_integer
 from skfer.exceptions import InputError
 from skfer.plotting._label_colors import UNJUDGED, LabelColors
+from skfer.plotting._lettering import lettering
 from skfer.tracking import REGIONS
 
 TIMELINE_COLUMNS = ("time", "person", "intensity", *REGIONS)
@@ -53,15 +54,15 @@ def plot_timeline(
     axes[-1].set_xlabel("Seconds")
     if len(seen) > len(people):
         title = f"{title} ({len(people)} of {len(seen)} people)".strip()
-    figure.suptitle(title, parse_math=False)
+    (title, *names), letters = lettering([title, *colors, "absent or not judged"])
+    figure.suptitle(title, **letters)
     patches = [Patch(color=color, alpha=0.6) for color in colors.values()]
     patches.append(Patch(color=UNJUDGED, alpha=0.4))
-    names = [*map(str, colors), "absent or not judged"]
     # Named afterwards, since some Matplotlib versions drop a label that starts with an underscore.
     blanks = ["label"] * len(names)
     legend = figure.legend(patches, blanks, loc="outside lower center", ncols=8, frameon=False)
     for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(text=name, parse_math=False)
+        text.set(text=name, **letters)
     return figure
 
 
