@@ -15,10 +15,16 @@ from skfer.datasets._public import (
     load_ravdess,
     load_samm,
 )
+from skfer.datasets._side_tables import TABLE_SUFFIXES
+from skfer.datasets._tree import MEDIA_SUFFIXES
+from skfer.datasets._unlabelled import find_clips
 from skfer.datasets.synthetic import make_expressions
 
 __all__ = [
+    "MEDIA_SUFFIXES",
+    "TABLE_SUFFIXES",
     "drop_faceless",
+    "find_clips",
     "load_adfes",
     "load_casme2",
     "load_ckplus",

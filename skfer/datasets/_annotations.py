@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
+from skfer.datasets._targets import ACTION_UNITS
 from skfer.datasets._tree import Entry, Tree
 from skfer.exceptions import InputError
 from skfer.io._table_reader import NoHeaderError, read_table
@@ -37,6 +38,8 @@ def read_ckplus_files(entries: list[Entry], tree: Tree) -> None:
         return fields["subject"], fields["take"]
 
     labels = {clip_of(found): path for path, found in tree.matches(CKPLUS_FRAME + r"_emotion\.txt")}
+    codes = {clip_of(found): path for path, found in tree.matches(CKPLUS_FRAME + r"_facs\.txt")}
+    tree.sources += [*labels.values(), *codes.values()]
     landmarks = {
         (clip_of(found), int(found["frame"])): path
         for path, found in tree.matches(CKPLUS_FRAME + r"_landmarks\.txt")
@@ -46,15 +49,26 @@ def read_ckplus_files(entries: list[Entry], tree: Tree) -> None:
         try:
             entry.fields["label"] = f"{float(Path(labels[clip_of(entry.fields)]).read_bytes()):g}"
         except KeyError:
-            entry.reject("it has no emotion file")
+            entry.no_label = "it has no emotion file"
         except ValueError:
-            entry.reject("its emotion file does not hold a number")
+            entry.no_label = "its emotion file does not hold a number"
+        if path := codes.get(clip_of(entry.fields)):
+            entry.fields[ACTION_UNITS] = _read_facs_file(path)
         if entry.numbers[0] > 2:
             entry.reject("its first frames, which are the neutral ones, are missing")
 
 
+def _read_facs_file(path: str) -> str:
+    """Each line has a unit and its intensity, where 0 means that the intensity was not coded."""
+    lines = Path(path).read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    units = [line.split()[0] for line in lines if line.strip()]
+    return "+".join(str(_integer(unit) or unit) for unit in units)
+
+
 def read_mmi_files(entries: list[Entry], tree: Tree) -> None:
     sheets = {path.lower(): path for path, _ in tree.matches(r"[^/]+\.xml")}
+
+    tree.sources += sheets.values()
 
     def attribute(path: Path, query: str, name: str) -> str | None:
         found = sheets.get(path.as_posix().lower())
@@ -82,8 +96,11 @@ def read_coding_sheet(entries: list[Entry], tree: Tree) -> None:
     if not paths:  # The folder of frames was named, and the sheet lies beside it.
         paths = sorted(tree.root.parent.glob("[CcSs][Aa][SsMm]*.xlsx"))
     paths.sort(key=lambda path: path.name.lower(), reverse=True)
-    sheet = next((table for table in map(_read_sheet, paths) if table is not None), None)
-    if sheet is None:
+    for path in paths:
+        if (sheet := _read_sheet(path)) is not None:
+            tree.sources.append(str(path))
+            break
+    else:
         for entry in entries:
             entry.reject("no coding sheet with Subject, Filename and Estimated Emotion was found")
         return
@@ -99,6 +116,8 @@ def read_coding_sheet(entries: list[Entry], tree: Tree) -> None:
             entry.reject("it is not in the coding sheet")
             continue
         entry.fields["label"] = rows[key]["estimatedemotion"].lower()
+        if "actionunits" in sheet:
+            entry.fields[ACTION_UNITS] = rows[key]["actionunits"]
         onset, apex, offset = (
             _integer(rows[key].get(f"{name}frame", "")) for name in ("onset", "apex", "offset")
         )

@@ -25,23 +25,30 @@ def make_dataset(
     name: str = "clips",
     cohort: str | None = None,
     cropped: bool = False,
+    sources: Iterable[str] = (),
 ) -> Bunch:
     """Join clips to their table, whose `label` and `subject` columns may be absent."""
     table = table.reset_index(drop=True)
     columns = {}
     for column, standard in (("label", STANDARD_LABELS), ("subject", frozenset())):
         if column in table:
-            table[column] = columns[column] = _one_spelling(table[column], standard)
+            table[column] = columns[column] = one_spelling(table[column], standard)
     return Bunch(
         data=data,
         target=columns.get("label"),
+        target_type="classes",
         groups=columns.get("subject"),
         frame=table,
         skipped=pd.DataFrame(list(skipped), columns=["clip", "reason"]),
         name=name,
         cohort=cohort,
         cropped=cropped,
+        sources=list(sources),
     )
+
+
+def unlabelled(clips: list[Any], skipped: Iterable[tuple[str, str]] = ()) -> Bunch:
+    return make_dataset(clips, pd.DataFrame(index=range(len(clips))), skipped)
 
 
 def suit_cropper(cropper: FaceCropper, dataset: Bunch) -> None:
@@ -71,6 +78,8 @@ def select(dataset: Bunch, keep: Any, reason: str) -> Bunch:
     for name in _PER_CLIP:
         if isinstance(values := dataset.get(name), np.ndarray):
             result[name] = values[keep]
+        elif isinstance(values, pd.DataFrame):
+            result[name] = values[keep].reset_index(drop=True)
         elif values is not None:
             result[name] = [value for value, kept in zip(values, keep, strict=True) if kept]
     if "frame" in dataset:
@@ -87,7 +96,7 @@ def clip_names(clips: Iterable[Any]) -> list[str]:
     return [Clip(clip).path or f"sample {index}" for index, clip in enumerate(clips)]
 
 
-def _one_spelling(values: Iterable[str], standard: frozenset[str]) -> np.ndarray:
+def one_spelling(values: Iterable[str], standard: frozenset[str]) -> np.ndarray:
     """Spell alike the names that differ only in case or spaces, as the first of them is spelled."""
     spellings = {name: name for name in standard}
     tidy = (" ".join(unicodedata.normalize("NFC", value).split()) for value in values)

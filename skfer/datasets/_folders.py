@@ -2,23 +2,27 @@
 
 import re
 import warnings
-from collections import Counter
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from sklearn.utils import Bunch
 
 from skfer._files import StrPath
 from skfer._params import check_choice
-from skfer.datasets._layouts import LAYOUTS
-from skfer.datasets._manifest import load_manifest, may_be_manifest
+from skfer.datasets._layouts import LAYOUTS, Layout
+from skfer.datasets._manifest import load_manifest
 from skfer.datasets._public import dataset_of, load_layout
-from skfer.datasets._tree import IMAGE, VIDEO, Entry, Tree
+from skfer.datasets._side_tables import BY_FOLDERS, manifest_in, refuse_label_tables
+from skfer.datasets._targets import LABELS, Target
+from skfer.datasets._tree import Tree
 from skfer.exceptions import InputError, SkferError
-from skfer.io._frames import existing, list_files
-from skfer.io._table_reader import has_header
+from skfer.io._frames import existing
 
 
-def load_folders(root: StrPath, *, subject: str | None = None) -> Bunch:
+class NoLabelFoldersError(InputError):
+    """A folder's clips do not lie in a folder for each label."""
+
+
+def load_folders(root: StrPath, *, subject: str | None = None, stills: bool = False) -> Bunch:
     """Load a tree with a folder for each label, holding videos or folders of frames.
 
     Parameters
@@ -27,12 +31,22 @@ def load_folders(root: StrPath, *, subject: str | None = None) -> Bunch:
     subject : str, optional
         A regular expression that finds the subject in a clip's name, such as `"^[^_]+"`. Without
         it `groups` is None, and no evaluation can be subject-independent.
+    stills : bool
+        Take each photograph in a label's folder as a sample. Such a folder cannot otherwise be told
+        from the frames of one clip.
     """
-    return _load_folders(Tree(root), subject)
+    return load_label_tree(Tree(root), subject, stills)
 
 
 def load_dataset(
-    path: StrPath, layout: str | None = None, *, subject: str | None = None, landmarks: bool = False
+    path: StrPath,
+    layout: str | None = None,
+    *,
+    subject: str | None = None,
+    landmarks: bool = False,
+    stills: bool = False,
+    target: str = "label",
+    target_type: str | None = None,
 ) -> Bunch:
     """Load a manifest, a public dataset or a `label/clip` tree, whichever the path holds.
 
@@ -45,64 +59,59 @@ def load_dataset(
         As in `load_folders`.
     landmarks : bool
         Attach the dataset's landmarks to its clips, if it has them for every clip.
+    stills : bool
+        As in `load_folders`. KDEF and JAFFE then give single photographs, with a `neutral` class.
+    target, target_type : str
+        As in `load_manifest`. CK+, CASME II and SAMM have the target "action_units".
     """
     check_choice("layout", layout, (None, "folders", *LAYOUTS))
+    wanted = Target(target, target_type)
     if existing(path).is_file():
-        return _load_manifest(path, subject)
+        return _load_manifest(path, subject, wanted)
     tree, failure = Tree(path), None
-    found = [
-        name for name in LAYOUTS if layout is None and any(tree.matches(LAYOUTS[name].pattern))
-    ]
-    if len(found) > 1:
-        titles = " and ".join(LAYOUTS[name].title for name in found)
-        raise InputError(f"{path} holds files of {titles}. Name one dataset's folder, or a layout.")
-    if name := (found[0] if found else layout if layout != "folders" else None):
+    if name := (recognise(tree) if layout is None else layout if layout != "folders" else None):
+        chosen = LAYOUTS[name].as_stills() if stills else LAYOUTS[name]
         try:
-            plain = load_layout(LAYOUTS[name], tree)
-            return _with_landmarks(plain, name, tree) if landmarks else plain
+            plain = load_layout(chosen, tree, target=wanted)
+            return _with_landmarks(plain, chosen, tree, wanted) if landmarks else plain
         except InputError as error:  # Its clips may have been sorted into label folders.
             if layout or _lies_by_subject(tree, name):
                 raise
             failure = error
-    if layout is None and failure is None and (manifest := _manifest_in(Path(path))):
-        return _load_manifest(manifest, subject)
+    if layout is None and (manifest := manifest_in(tree)):
+        try:
+            return _load_manifest(manifest, subject, wanted)
+        except InputError as error:
+            raise InputError(f"{error} Mend it, or {BY_FOLDERS}") from error
+    if layout is None and failure is None:
+        refuse_label_tables(tree)
     try:
-        return _load_folders(tree, subject)
+        dataset = load_label_tree(tree, subject, stills, wanted)
     except InputError as error:
         raise (failure or error) from None
+    if failure:
+        refuse_label_tables(tree)
+    return dataset
 
 
-def _manifest_in(folder: Path) -> Path | None:
-    """A table of labels outranks the folders' names, even if it has a fault to report."""
-    tables = [
-        table
-        for table in list_files(folder, (".csv", ".xlsx"))
-        if not table.name.startswith("~$")  # Excel's lock on an open workbook.
-    ]
-    manifests = list(filter(may_be_manifest, tables)) or [
-        table for table in tables if has_header(table, _may_give_labels)
-    ]
-    if len(manifests) > 1:
+def recognise(tree: Tree) -> str | None:
+    """The public dataset whose files a folder holds, if any."""
+    found = [name for name in LAYOUTS if any(tree.matches(LAYOUTS[name].pattern))]
+    if len(found) > 1:
+        titles = " and ".join(LAYOUTS[name].title for name in found)
         raise InputError(
-            f"{folder} holds the tables {', '.join(table.name for table in manifests)}. Name the "
-            "manifest, or give the layout 'folders' to take the labels from the folders' names."
+            f"{tree.root} holds files of {titles}. Name one dataset's folder, or a layout."
         )
-    return manifests[0] if manifests else None
+    return found[0] if found else None
 
 
-def _may_give_labels(columns: set[str]) -> bool:
-    """A header that speaks of labels, and is not that of skfer's own results."""
-    is_of_results = columns & {"recall", "movement", "box_side", "onset_frame"}
-    return bool(columns & {"label", "emotion", "expression", "class"}) and not is_of_results
-
-
-def _load_manifest(path: StrPath, subject: str | None) -> Bunch:
+def _load_manifest(path: StrPath, subject: str | None, target: Target) -> Bunch:
     if subject:
         warnings.warn(
             f"The subject pattern is not used for {path}: a manifest has a 'subject' column.",
             stacklevel=3,
         )
-    return load_manifest(path)
+    return load_manifest(path, target=target.name, target_type=target.kind)
 
 
 def _lies_by_subject(tree: Tree, layout: str) -> bool:
@@ -114,46 +123,59 @@ def _lies_by_subject(tree: Tree, layout: str) -> bool:
     return False
 
 
-def _with_landmarks(plain: Bunch, name: str, tree: Tree) -> Bunch:
+def _with_landmarks(plain: Bunch, layout: Layout, tree: Tree, target: Target) -> Bunch:
     try:
-        marked = load_layout(LAYOUTS[name], tree, landmarks=True)
+        marked = load_layout(layout, tree, landmarks=True, target=target)
     except InputError:
         return plain
     return marked if len(marked.data) == len(plain.data) else plain
 
 
-def _load_folders(tree: Tree, subject: str | None) -> Bunch:
+def load_label_tree(
+    tree: Tree, subject: str | None = None, stills: bool = False, target: Target = LABELS
+) -> Bunch:
     try:
         finder = re.compile(subject) if subject else None
     except re.error as error:
         raise SkferError(
             f"subject must be a regular expression; got {subject!r} ({error})."
         ) from error
-    videos = [PurePosixPath(path) for path, _ in tree.matches("[^/]+" + VIDEO)]
-    frame_counts = Counter(PurePosixPath(path).parent for path, _ in tree.matches("[^/]+" + IMAGE))
-    unpacked = {video.with_suffix("") for video in videos}
-    clips = videos + list(frame_counts)
-    # Pictures that lie among clips are not frames.
-    holders = {parent for clip in clips for parent in clip.parents}
-    clips = sorted((clip for clip in clips if clip not in holders), key=lambda clip: clip.parent)
-    label_folders = {clip.parent for clip in clips}
-    if len(label_folders) < 2 or len({folder.parent for folder in label_folders}) > 1:
-        raise InputError(
-            f"{tree.root} is not a known dataset, nor a folder for each label with videos or "
-            "folders of frames directly inside. List its clips in a manifest."
-        )
-
     entries = []
-    for clip in clips:
-        entry = Entry([str(clip)], {"label": clip.parent.name})
-        if frame_counts.get(clip) == 1:
-            entry.reject("it has only one frame")
-        if clip in unpacked:
-            entry.reject("a video of the same name lies beside it")
+    for clip in _labelled_samples(tree, stills):
+        entry = tree.entry(clip)
+        entry.fields["label"] = clip.parent.name
         if finder:
-            match = finder.search(clip.name if clip in frame_counts else clip.stem)
+            match = finder.search(clip.name if clip in tree.pictures else clip.stem)
             if not match or not match[match.lastindex or 0]:
                 raise InputError(f"The pattern {subject!r} finds no subject in the name of {clip}.")
             entry.fields["subject"] = match[match.lastindex or 0]
         entries.append(entry)
-    return dataset_of(entries, tree, tree.root.name, None)
+    return dataset_of(entries, tree, tree.root.name, None, target)
+
+
+def _labelled_samples(tree: Tree, stills: bool) -> list[PurePosixPath]:
+    """The clips, and with `stills` the photographs, that lie directly in a label's folder."""
+    clips = tree.clips
+    folders = {clip.parent for clip in clips}
+    if not _are_label_folders(folders):
+        clips = tree.videos
+        folders = {clip if clip in tree.pictures else clip.parent for clip in tree.clips}
+        if not _are_label_folders(folders):
+            raise NoLabelFoldersError(
+                f"{tree.root} is not a known dataset, nor a folder for each label with videos or "
+                "folders of frames directly inside. List its clips in a manifest."
+            )
+        if not stills:
+            raise InputError(
+                f"{tree.root} is not a known dataset, and each of its folders of pictures may be "
+                "one clip, or a label's photographs. For photographs, ask for stills "
+                "(stills=True). For clips, name each folder, or list them in a manifest."
+            )
+    if not stills:
+        return clips
+    photographs = [file for folder in folders for file in tree.without_thumbnails(folder)]
+    return sorted(clips + photographs, key=lambda sample: sample.parent)
+
+
+def _are_label_folders(folders: set[PurePosixPath]) -> bool:
+    return len(folders) > 1 and len({folder.parent for folder in folders}) == 1

@@ -1,9 +1,9 @@
 """How the public datasets lie on disk."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from skfer._labels import BASIC_EXPRESSIONS
+from skfer._labels import BASIC_EXPRESSIONS, NEUTRAL
 from skfer.datasets import _annotations
 from skfer.datasets._tree import IMAGE, VIDEO, Entry, Tree
 
@@ -32,6 +32,12 @@ class Layout:
     annotate: Callable[[list[Entry], Tree], None] | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
     cohort: str = ""
+
+    def as_stills(self) -> "Layout":
+        """A dataset of photographs without its pairing, so that the neutral ones are a class."""
+        if self.annotate is not _annotations.pair_with_neutral:
+            return self
+        return replace(self, annotate=None, labels={**(self.labels or {}), "ne": NEUTRAL})
 
 
 def _coded(codes: str, names: str | tuple[str, ...] = BASIC_EXPRESSIONS) -> dict[str, str]:
@@ -77,10 +83,11 @@ LAYOUTS = {
     "oulu-casia": Layout(
         "Oulu-CASIA",
         "VL/Strong/P012/Anger/000.jpeg",
-        r"(?:(?P<camera>VL|NI)[^/]*/)?(?:(?P<light>Strong|Weak|Dark)/)?"
+        r"(?:(?P<camera>VL|NI)(?:[^/]*(?P<cropped>crop))?[^/]*/)?"
+        r"(?:(?P<light>Strong|Weak|Dark)/)?"
         r"(?P<subject>P\d{3})/(?P<label>[a-z]+)/(?P<frame>\d+)" + IMAGE,
         _SPELLED,
-        prefer={"camera": "vl", "light": "strong"},
+        prefer={"camera": "vl", "light": "strong", "cropped": ""},
     ),
     "mmi": Layout(
         "MMI",

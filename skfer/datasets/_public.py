@@ -11,14 +11,18 @@ from sklearn.utils import Bunch
 from skfer._files import StrPath
 from skfer.datasets._bunch import make_dataset
 from skfer.datasets._layouts import LAYOUTS, Layout
+from skfer.datasets._targets import ACTION_UNITS, LABELS, Target, parse_units
 from skfer.datasets._tree import IMAGE, Entry, Tree
 from skfer.exceptions import InputError
 from skfer.io import WithLandmarks
 
 
-def load_ckplus(root: StrPath, *, landmarks: bool = False) -> Bunch:
-    """Load the labelled sequences of CK+. With `landmarks`, each clip carries its 68 points."""
-    return load_layout(LAYOUTS["ckplus"], Tree(root), landmarks=landmarks)
+def load_ckplus(root: StrPath, *, landmarks: bool = False, target: str = "label") -> Bunch:
+    """Load the sequences of CK+ that have the `target`: "label" or "action_units".
+
+    With `landmarks`, each clip carries its 68 points.
+    """
+    return load_layout(LAYOUTS["ckplus"], Tree(root), landmarks=landmarks, target=Target(target))
 
 
 def load_kdef(root: StrPath, *, angle: str | None = None) -> Bunch:
@@ -56,18 +60,26 @@ def load_ravdess(root: StrPath) -> Bunch:
     return load_layout(LAYOUTS["ravdess"], Tree(root))
 
 
-def load_casme2(root: StrPath) -> Bunch:
-    """Load CASME II from each onset to its apex: the raw frames if they are there, else cropped."""
-    return load_layout(LAYOUTS["casme2"], Tree(root))
+def load_casme2(root: StrPath, *, target: str = "label") -> Bunch:
+    """Load CASME II from each onset to its apex: the raw frames if they are there, else cropped.
+
+    The `target` is "label" or "action_units".
+    """
+    return load_layout(LAYOUTS["casme2"], Tree(root), target=Target(target))
 
 
-def load_samm(root: StrPath) -> Bunch:
-    """Load SAMM from each onset to its apex."""
-    return load_layout(LAYOUTS["samm"], Tree(root))
+def load_samm(root: StrPath, *, target: str = "label") -> Bunch:
+    """Load SAMM from each onset to its apex. The `target` is "label" or "action_units"."""
+    return load_layout(LAYOUTS["samm"], Tree(root), target=Target(target))
 
 
 def load_layout(
-    layout: Layout, tree: Tree, chosen: Mapping[str, str | None] = {}, *, landmarks: bool = False
+    layout: Layout,
+    tree: Tree,
+    chosen: Mapping[str, str | None] = {},
+    *,
+    landmarks: bool = False,
+    target: Target = LABELS,
 ) -> Bunch:
     entries = _find_entries(layout, tree)
     if not entries:
@@ -81,15 +93,30 @@ def load_layout(
     for entry in entries:
         code = entry.fields.get("label", "")
         entry.fields["label"] = code if layout.labels is None else layout.labels.get(code, "")
-        if not entry.fields["label"]:
-            entry.reject(f"its label {code!r} is not one of {layout.title}'s expressions")
+        if target.key == ACTION_UNITS:
+            _check_units(entry)
+        elif not entry.fields["label"]:
+            unknown = f"its label {code!r} is not one of {layout.title}'s expressions"
+            entry.reject(entry.no_label or unknown)
         if landmarks and entry.landmarks is None:
             entry.reject("its first frame has no landmarks")
-    return dataset_of(entries, tree, layout.title, layout.cohort or layout.title, landmarks)
+    return dataset_of(entries, tree, layout.title, layout.cohort or layout.title, target, landmarks)
+
+
+def _check_units(entry: Entry) -> None:
+    if not (written := entry.fields.get(ACTION_UNITS)):
+        entry.reject("its action units are not coded")
+    elif parse_units(written) is None:
+        entry.reject(f"its coding {written!r} is not a set of action units")
 
 
 def dataset_of(
-    entries: list[Entry], tree: Tree, name: str, cohort: str | None, landmarks: bool = False
+    entries: list[Entry],
+    tree: Tree,
+    name: str,
+    cohort: str | None,
+    target: Target,
+    landmarks: bool = False,
 ) -> Bunch:
     kept = [entry for entry in entries if not entry.problem]
     if not kept:
@@ -97,6 +124,7 @@ def dataset_of(
         reasons = "; ".join(f"{count} because {problem}" for problem, count in problems)
         raise InputError(f"{tree.root} looks like {name}, but every clip was skipped: {reasons}.")
     table = pd.DataFrame([entry.fields for entry in kept]).drop(columns="copy", errors="ignore")
+    table = table.fillna("")
     cropped = "cropped" in table and bool(table.pop("cropped").str.len().any())
     if cohort:
         table["subject"] = table["subject"].str.upper().str.replace("SUB", "sub")
@@ -105,7 +133,11 @@ def dataset_of(
         WithLandmarks(entry.clip, entry.landmarks) if landmarks else entry.clip for entry in kept
     ]
     skipped = [(entry.files[-1], entry.problem) for entry in entries if entry.problem]
-    return make_dataset(data, table, skipped, name=name, cohort=cohort, cropped=cropped)
+    dataset = make_dataset(
+        data, table, skipped, name=name, cohort=cohort, cropped=cropped, sources=tree.sources
+    )
+    target.set_on(dataset, name, list(table["path"]))
+    return dataset
 
 
 def _files(layout: Layout, tree: Tree) -> Iterator[tuple[str, dict[str, str]]]:

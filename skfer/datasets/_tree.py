@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from natsort import natsorted
 
-from skfer._files import StrPath
+from skfer._files import EXPORT, StrPath, is_sealed
 from skfer.exceptions import InputError
 from skfer.io._frames import IMAGE_SUFFIXES, existing
 
@@ -17,6 +18,7 @@ MAX_FILES = 2_000_000
 VIDEO_SUFFIXES = frozenset(
     ".3gp .avi .flv .gif .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ogv .ts .webm .wmv".split()  # noqa: SIM905
 )
+MEDIA_SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES
 IMAGE, VIDEO = (
     f"(?:{'|'.join(map(re.escape, sorted(suffixes)))})"
     for suffixes in (IMAGE_SUFFIXES, VIDEO_SUFFIXES)
@@ -42,6 +44,64 @@ class Tree:
                     f"{root} holds over {MAX_FILES:,} files. Name the dataset's own folder."
                 )
         self._files = files
+        self.sources: list[str] = []  # The files that labels were read from.
+
+    @cached_property
+    def videos(self) -> list[PurePosixPath]:
+        return [PurePosixPath(path) for path, _ in self.matches("[^/]+" + VIDEO)]
+
+    @cached_property
+    def pictures(self) -> dict[PurePosixPath, list[PurePosixPath]]:
+        """Each folder's images, without the figures that skfer has put there."""
+        folders: dict[PurePosixPath, list[PurePosixPath]] = {}
+        for path in (PurePosixPath(path) for path, _ in self.matches("[^/]+" + IMAGE)):
+            if not is_sealed(path):
+                folders.setdefault(path.parent, []).append(path)
+        return folders
+
+    @cached_property
+    def clips(self) -> list[PurePosixPath]:
+        """The videos and the folders of frames. Pictures that lie among clips are not frames."""
+        found = self.videos + list(self.pictures)
+        holders = {parent for clip in found for parent in clip.parents}
+        return sorted((clip for clip in found if clip not in holders), key=lambda clip: clip.parent)
+
+    @cached_property
+    def unpacked(self) -> set[PurePosixPath]:
+        """The folders that would hold the frames of a video beside them."""
+        return {video.with_suffix("") for video in self.videos}
+
+    def entry(self, clip: PurePosixPath) -> "Entry":
+        entry = Entry([str(clip)], {})
+        if len(self.pictures.get(clip, ())) == 1:
+            entry.reject("it has only one frame")
+        if clip in self.unpacked:
+            entry.reject("a video of the same name lies beside it")
+        if clip in self._exports and len(self._exports) < len(self.clips):
+            entry.reject("it is an export of `skfer flow`, among other clips")
+        return entry
+
+    @cached_property
+    def _exports(self) -> set[PurePosixPath]:
+        return {folder for folder, files in self.pictures.items() if is_sealed(files[0], EXPORT)}
+
+    def without_thumbnails(self, folder: PurePosixPath) -> list[PurePosixPath]:
+        """A folder's pictures, but for those named after a video in it or beside it."""
+        return [
+            picture
+            for picture in self.pictures.get(folder, ())
+            if not any(
+                is_named_after(picture, self._video_names.get(place, ()))
+                for place in (folder, folder.parent)
+            )
+        ]
+
+    @cached_property
+    def _video_names(self) -> dict[PurePosixPath, set[str]]:
+        names: dict[PurePosixPath, set[str]] = {}
+        for video in self.videos:
+            names.setdefault(video.parent, set()).add(video.stem.lower())
+        return names
 
     def matches(self, pattern: str) -> Iterator[tuple[str, dict[str, str]]]:
         """Yield each file whose path ends in `pattern`, in any case, with its fields in lower case.
@@ -63,6 +123,7 @@ class Entry:
     problem: str = ""
     numbers: list[int] = field(default_factory=list)
     landmarks: str | None = None
+    no_label: str = ""  # Why it has none, which is a problem only if labels are the target.
 
     @property
     def clip(self) -> Any:
@@ -84,6 +145,14 @@ class Entry:
         else:
             self.files = [self.files[place] for place in kept]
             self.numbers = [self.numbers[place] for place in kept]
+
+
+def is_named_after(file: PurePosixPath, names: Container[str]) -> bool:
+    """Whether a file is called as `a.jpg`, `a.mp4.jpg`, `a_small.jpg` or `thumb-a.jpg` for "a"."""
+    stem = file.stem.lower()
+    gaps = [gap.start() for gap in re.finditer(r"[\W_]", stem)]
+    parts = [stem, *(stem[:gap] for gap in gaps), *(stem[gap + 1 :] for gap in gaps)]
+    return any(part in names for part in parts)
 
 
 def _is_visible(name: str) -> bool:

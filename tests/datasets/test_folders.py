@@ -1,8 +1,11 @@
 """Recognising what a folder holds."""
 
+from pathlib import Path
+
 import pytest
 
-from skfer.datasets import load_dataset
+from skfer._files import EXPORT, seal
+from skfer.datasets import find_clips, load_dataset, load_folders
 from skfer.exceptions import InputError
 
 TREE = "fear/a.mp4", "fear/b.mp4", "anger/c.mp4"
@@ -61,3 +64,107 @@ def test_a_video_beside_its_frames_is_one_clip(tmp_path):
     dataset = load_dataset(make(tmp_path, *TREE, "fear/a/1.png", "fear/a/2.png"))
     assert len(dataset.data) == 3
     assert dataset.skipped["reason"].tolist() == ["a video of the same name lies beside it"]
+
+
+def relative(dataset, root):
+    return [Path(clip).relative_to(root).as_posix() for clip in dataset.data]
+
+
+@pytest.mark.parametrize("name", ["clips.tsv", "clips.txt"])
+def test_a_manifest_of_any_suffix_outranks_the_folders(tmp_path, name):
+    make(make(tmp_path, *TREE), name, text="label\tpath\nwink\tfear/a.mp4\n")
+    assert load_dataset(tmp_path).target.tolist() == ["wink"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("meta/clips.csv", "label,path\nwink,../fear/a.mp4\n"),
+        ("fear/clips.csv", "label,path\nwink,a.mp4\n"),
+        ("clips.csv", "path,category\nfear/a.mp4,wink\n"),
+        ("clips.csv", "file,labels\na.mp4,wink\n"),
+        ("clips.tsv", "video\tEmotion ID\na\t3\n"),
+        ("clips.csv", "Datei;Gefühl\na.mp4;Angst\nb.mp4;Wut\nc.mp4;Wut\n"),
+        ("lists/train.txt", "fear/a.mp4 0\nfear/b.mp4 1\nanger/c.mp4 1\n"),
+    ],
+)
+def test_a_table_that_may_label_the_clips_raises_the_question(tmp_path, name, text):
+    make(make(tmp_path, *TREE), name, text=text)
+    with pytest.raises(InputError, match=f"{Path(name).name}.*layout 'folders'"):
+        load_dataset(tmp_path)
+    assert load_dataset(tmp_path, "folders").target.tolist() == ["anger", "fear", "fear"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("README.txt", "Each folder is a class.\nLabels: fear, anger\nSee fear/a.mp4 first.\n"),
+        ("people.csv", "subject,age\nann,30\nbob,30\ncy,41\n"),
+        ("md5.txt", "0a1 fear/a.mp4\n7bc fear/b.mp4\n3de anger/c.mp4\n"),
+        ("fear/a.csv", "frame,emotion\n1,fear\n"),
+    ],
+)
+def test_other_tables_raise_no_question(tmp_path, name, text):
+    assert len(load_dataset(make(make(tmp_path, *TREE), name, text=text)).data) == 3
+
+
+@pytest.mark.parametrize(
+    ("files", "clips"),
+    [
+        ("1.png 2.png", "."),
+        ("a.mp4 a.jpg b.mp4 thumb_b.jpg cover.png", "a.mp4 b.mp4"),
+        ("a.mp4 b.mp4 thumbs/a.jpg thumbs/b.jpg", "a.mp4 b.mp4"),
+        ("a.mp4 day/b.mp4 day/late/c.mov d/1.png d/2.png", "a.mp4 d day/b.mp4 day/late/c.mov"),
+        ("day/a.mp4 day/b.mp4 poster.png", "day/a.mp4 day/b.mp4"),
+    ],
+)
+def test_every_clip_in_a_folder_is_found(tmp_path, files, clips):
+    assert relative(find_clips(make(tmp_path, *files.split())), tmp_path) == clips.split()
+
+
+@pytest.mark.parametrize(
+    "files", ["1.png 2.png a.mp4", "1.png 2.png day/a.mp4", "a/1.png a/2.png b/1.png b/2.png"]
+)
+def test_pictures_that_may_or_may_not_be_a_clip_raise_the_question(tmp_path, files):
+    with pytest.raises(InputError, match="may be"):
+        find_clips(make(tmp_path, *files.split()))
+
+
+def test_figures_and_exports_are_not_taken_for_more_clips(tmp_path):
+    figures, crops = ["why/1.png", "why/2.png"], [f"out/{c}/x/{n}.png" for c in "ab" for n in "12"]
+    make(tmp_path, "v.mp4", *figures, *crops)
+    for name in figures:
+        seal(tmp_path / name)
+    for name in crops:
+        seal(tmp_path / name, EXPORT)
+    assert relative(find_clips(tmp_path), tmp_path) == ["v.mp4"]
+    assert load_dataset(tmp_path / "out").target.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("load", [load_dataset, load_folders])
+def test_a_tree_of_photographs_loads_as_stills_when_asked(tmp_path, load):
+    files = ["anger/cy_1.png", "fear/ann_2.jpg", "fear/bob_10.jpg"]
+    make(tmp_path, "cover.png", *files)
+    with pytest.raises(InputError, match="stills=True"):
+        load(tmp_path)
+    stills = load(tmp_path, stills=True, subject="^[a-z]+")
+    assert relative(stills, tmp_path) == files
+    assert stills.target.tolist() == ["anger", "fear", "fear"]
+    assert stills.groups.tolist() == ["cy", "ann", "bob"]
+
+
+def test_stills_may_lie_among_clips(tmp_path):
+    make(tmp_path, *TREE, "fear/a.jpg", "fear/d.jpg", "anger/e/1.png", "anger/e/2.png")
+    expected = ["anger/c.mp4", "anger/e", "fear/a.mp4", "fear/b.mp4", "fear/d.jpg"]
+    assert relative(load_dataset(tmp_path, stills=True), tmp_path) == expected
+
+
+def test_a_manifest_lists_stills_by_their_paths(tmp_path):
+    make(tmp_path, "clips.csv", text="label,path\nfear,a.jpg\nanger,b.png\n")
+    assert relative(load_dataset(tmp_path), tmp_path) == ["a.jpg", "b.png"]
+
+
+def test_kdefs_neutral_photographs_are_a_class_of_stills(tmp_path):
+    stills = load_dataset(make(tmp_path, "AF01HAS.JPG", "AF01NES.JPG"), stills=True)
+    assert relative(stills, tmp_path) == ["AF01HAS.JPG", "AF01NES.JPG"]
+    assert stills.target.tolist() == ["happiness", "neutral"]

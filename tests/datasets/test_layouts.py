@@ -273,3 +273,37 @@ def test_a_label_tree_has_subjects_only_if_told_how_to_find_them(tmp_path):
 def test_a_folder_that_cannot_be_read_says_why(tmp_path, files, cause):
     with pytest.raises(InputError, match=cause):
         datasets.load_dataset(plant(tmp_path, names(files)))
+
+
+def test_oulus_cropped_frames_are_known_to_be_cropped_and_are_the_second_choice(tmp_path):
+    plant(tmp_path, frames("A/VL_Acropped/Strong/P012/Anger/{:03}.jpeg", range(6)))
+    assert datasets.load_dataset(tmp_path).cropped
+    plant(tmp_path, frames("B/VL/Strong/P012/Anger/{:03}.jpeg", range(3)))
+    both = datasets.load_dataset(tmp_path)
+    assert (both.cropped, list(map(len, both.data))) == (False, [3])
+
+
+def test_ckplus_has_action_units_for_sequences_without_an_emotion(tmp_path):
+    facs = {
+        "FACS/S005/001/S005_001_00000011_facs.txt": "   9.0000000e+00   4.0000000e+00\n"
+        "   1.7000000e+01   0.0000000e+00\n\n",
+        "FACS/S010/003/S010_003_00000002_facs.txt": "   1.2000000e+01   0.0000000e+00\r\n",
+    }
+    plant(tmp_path, CKPLUS | facs)
+    for load in (datasets.load_ckplus, datasets.load_dataset):
+        coded = load(tmp_path, target="action_units")
+        assert coded.target.to_dict("list") == {"AU09": [1, 0], "AU12": [0, 1], "AU17": [1, 0]}
+        assert coded.frame["label"].tolist() == ["disgust", ""]
+        assert coded.skipped["reason"][0] == "its action units are not coded"
+        assert load(tmp_path).target.tolist() == ["disgust", "surprise"]
+
+
+def test_coding_sheets_give_action_units(tmp_path):
+    casme = datasets.load_casme2(plant(tmp_path / "c", CASES["casme2"][0]), target="action_units")
+    assert casme.target.to_dict("list") == {"AU04": [0, 1], "AU12": [1, 0]}
+    codes = [""] * 13 + ["Action Units", "R14A+A1B", "17 or 24"]
+    sheet = [[*row, code] for row, code in zip(SAMM, codes, strict=True)]
+    plant(tmp_path / "s", CASES["samm"][0] | {"SAMM_Micro_FACS_Codes_v2.xlsx": sheet})
+    samm = datasets.load_samm(tmp_path / "s", target="action_units")
+    assert samm.target.to_dict("list") == {"AU01": [1], "AU14": [1]}
+    assert "'17 or 24' is not a set" in samm.skipped["reason"].item()
