@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import io
+import signal
 import sys
 import warnings
 from typing import Annotated
@@ -23,7 +24,10 @@ from skfer.cli import (
     _train,
 )
 from skfer.cli._console import say
+from skfer.cli._signals import exit_on_signal, handling
 from skfer.exceptions import SkferError
+
+_OUT_OF_MEMORY = "Memory ran out. Use fewer --jobs, or fewer or smaller frames."
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
@@ -54,14 +58,14 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command, showing the problems that the user can mend as one line each."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A label must not crash an ASCII terminal.
         sys.stdout.reconfigure(errors="backslashreplace")
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), handling(signal.SIGTERM, exit_on_signal):
         warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
         try:
             if arguments is None and sys.argv[1:] and not {"--help", "--version"} & set(sys.argv):
                 _load_libraries()
             app(arguments, prog_name="skfer")
-        except (SkferError, OSError, ImportError) as error:
-            say(f"Error: {error}")
+        except (SkferError, OSError, ImportError, MemoryError) as error:
+            say(f"Error: {_OUT_OF_MEMORY if isinstance(error, MemoryError) else error}")
             sys.exit(1)
 
 

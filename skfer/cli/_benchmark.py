@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from skfer.cli._console import emit, print_table, progress_bars
-from skfer.cli._options import Format, Output, OutputFormat, Seed, split_commas
-from skfer.cli._outputs import FIGURES, check_figure_folder, check_output
+from skfer.cli._options import Format, Output, OutputFormat, Overwrite, Seed, split_commas
+from skfer.cli._outputs import FIGURES, Outputs
 
 
 def benchmark(
@@ -28,14 +28,15 @@ def benchmark(
     style: Format = OutputFormat.table,
     output: Output = None,
     figure: Annotated[Path | None, typer.Option(help="Draw error against time here.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Measure the error and time of flow methods on faces that are moved by a known flow."""
     from skfer.evaluation._flow_benchmark import benchmark_flow
 
-    inputs = [photographs] if photographs else []
-    check_output(output, inputs)
-    check_output(figure, inputs, FIGURES)
-    check_figure_folder(figure, inputs)
+    outputs = Outputs(overwrite)
+    outputs.spare_clips([photographs] if photographs else [])
+    outputs.add(output)
+    outputs.add(figure, FIGURES)
     with progress_bars():
         result = benchmark_flow(
             split_commas(methods) or None,

@@ -10,7 +10,7 @@ import typer
 
 from skfer.cli import _options as options
 from skfer.cli._console import emit, print_table, progress_bars, say
-from skfer.cli._outputs import check_output
+from skfer.cli._outputs import Outputs
 
 
 class Preset(StrEnum):
@@ -80,6 +80,7 @@ def compare(
     ] = None,
     cache: options.Cache = None,
     style: options.Format = options.OutputFormat.table,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Compare flows × descriptors × classifiers on datasets. Run it again to resume."""
     from skfer import evaluation
@@ -101,7 +102,9 @@ def compare(
         "metric": metric,
     }
     settings |= {"protocol": protocol and str(protocol), "n_splits": splits, "random_state": seed}
-    check_output(output / "scores.csv", data)
+    options.check_splits(protocol, splits)
+    outputs = Outputs(overwrite, *data, detector)
+    outputs.add_files([output / "scores.csv", output / "report.html"])
     given = {name: value for name, value in settings.items() if value not in (None, [])}
     study = evaluation.make_study(preset and str(preset), **given)
     study.cropper.set_params(**cropper_params(detector), size=size or study.cropper.size).fit(None)
@@ -111,6 +114,8 @@ def compare(
         load_dataset(path, layout, subject=subject, landmarks=preset == Preset.paper_b)
         for path in data
     ]
+    for dataset in datasets:
+        outputs.spare(dataset)
     with _cluster(scheduler), progress_bars():
         result = evaluation.compare(
             datasets,

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from skfer._files import DEMO_DATA, is_sealed, replacing_sealed, write_text
 from skfer.cli import _options as options
 from skfer.cli._console import progress_bars, say
 from skfer.cli._evaluate import report
+from skfer.exceptions import SkferError
 
 if TYPE_CHECKING:
     from sklearn.utils import Bunch
@@ -25,17 +27,18 @@ def demo(
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", help="Write the clips, their manifest and figures to this new folder."
+            "--output", "-o", help="Write the clips, their manifest and figures to this folder."
         ),
     ] = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Draw synthetic faces, then train and test on them. Needs no data and no network."""
     from skfer.cli._inputs import build_pipeline
     from skfer.datasets import make_expressions
     from skfer.evaluation import evaluate
 
-    if output and output.exists() and (output.is_file() or any(output.iterdir())):
-        raise typer.BadParameter(f"{output} is not an empty folder", param_hint="--output")
+    if output:
+        _check_folder(output, overwrite)
     model = build_pipeline(recipe, flow, "viola-jones", "apex", jobs, None)
     say(f"Drawing {subjects} synthetic people, each with seven expressions.")
     clips = make_expressions(subjects, return_flow=False, random_state=seed)
@@ -51,19 +54,29 @@ def demo(
     say(f"Next: skfer evaluate {manifest}")
 
 
+def _check_folder(folder: Path, overwrite: bool) -> None:
+    if folder.is_file():
+        raise SkferError(f"{folder} is a file, so nothing can be written in it. Name a folder.")
+    for path in () if overwrite else folder.rglob("[!.]*"):
+        if path.is_file() and not (is_sealed(path) or is_sealed(path, DEMO_DATA)):
+            raise SkferError(
+                f"{folder} holds {path.name}, which skfer did not write. "
+                "Name a new or empty folder, or give --overwrite."
+            )
+
+
 def write_clips(clips: "Bunch", folder: Path) -> None:
     from PIL import Image
 
-    from skfer._files import replacing, write_text
     from skfer.io._tables import to_csv
 
     table = clips.frame[["subject", "label"]].copy()
     for column, frame in (("neutral", 0), ("apex", -1)):
         table[column] = "clips/" + table["subject"] + "_" + table["label"] + f"_{column}.jpg"
         for name, clip in zip(table[column], clips.data, strict=True):
-            with replacing(folder / name) as scratch:
+            with replacing_sealed(folder / name, DEMO_DATA) as scratch:
                 Image.fromarray(clip[frame]).save(scratch, quality=95)
-    write_text(folder / "clips.csv", to_csv(table))
+    write_text(folder / "clips.csv", to_csv(table), DEMO_DATA)
 
 
 def _write_figures(clips: "Bunch", result: "Evaluation", folder: Path) -> None:

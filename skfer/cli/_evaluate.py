@@ -7,7 +7,7 @@ import typer
 
 from skfer.cli import _options as options
 from skfer.cli._console import emit, print_table, progress_bars
-from skfer.cli._outputs import FIGURES, check_output
+from skfer.cli._outputs import FIGURES, Outputs
 
 if TYPE_CHECKING:
     from skfer.evaluation import Evaluation
@@ -32,16 +32,19 @@ def evaluate(
     style: options.Format = options.OutputFormat.table,
     output: options.Output = None,
     figure: Annotated[Path | None, typer.Option(help="Draw the confusion matrix here.")] = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Cross-validate a pipeline on labelled clips, testing on people it was not trained on."""
     from skfer import evaluation
     from skfer.cli._inputs import build_pipeline, labelled_clips
 
-    check_output(output, [data])
-    check_output(figure, [data], FIGURES)
+    options.check_splits(protocol, splits)
+    outputs = Outputs(overwrite, data, detector)
+    outputs.add(output)
+    outputs.add(figure, FIGURES)
     model = build_pipeline(recipe, flow, detector, frames, jobs, cache)
     with progress_bars():
-        clips = labelled_clips(data, layout, subject, model["crop"], skip_no_face)
+        clips = labelled_clips(data, layout, subject, model["crop"], skip_no_face, outputs)
         by_subject = clips.groups is not None
         cv = evaluation.ProtocolSplit(
             str(protocol), splits, by_subject=by_subject, random_state=seed

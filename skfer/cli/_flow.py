@@ -1,22 +1,26 @@
 """`skfer flow`."""
 
+import shutil
+import uuid
 from collections import Counter
+from collections.abc import Iterable
 from enum import StrEnum
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from skfer._files import replacing
+from skfer._files import EXPORT, naming_errors, replacing_sealed
 from skfer.cli import _options as options
-from skfer.cli._console import emit, print_table, progress_bars
-from skfer.cli._outputs import check_folder
-from skfer.exceptions import SkferError
+from skfer.cli._console import emit, print_table, progress_bars, say
+from skfer.cli._outputs import Outputs
+from skfer.exceptions import InputError, NoFaceError
 
 if TYPE_CHECKING:
     import numpy as np
 
-_CLIPS_AT_ONCE = 16
+    from skfer.cli._flow_steps import Step
 
 
 class FlowFormat(StrEnum):
@@ -42,65 +46,97 @@ def flow(
     style: options.Format = options.OutputFormat.table,
 ) -> None:
     """Export each clip's face crops, flow and pictures of the flow, a new folder for each clip."""
-    import numpy as np
     import pandas as pd
 
     from skfer._samples import announce
-    from skfer.cli._inputs import cache_setting, cropper_params, listed_clips
-    from skfer.datasets._bunch import clip_names
+    from skfer.cli._flow_steps import step_streams
+    from skfer.cli._inputs import cache_setting, cropper_params, listed_clips, usable
+    from skfer.datasets._bunch import NO_FACE
     from skfer.faces import FaceCropper
     from skfer.flow import OpticalFlow
-    from skfer.io._clips import as_clips, renamed
+    from skfer.io import as_clips
 
-    cropper = FaceCropper(
-        size, n_jobs=jobs, cache=cache_setting(cache), **cropper_params(detector, frames)
-    )
-    optical_flow = OpticalFlow(method, n_jobs=jobs, cache=cache and cropper.cache).fit(None)
-    check_folder(output)
+    # Every frame of a clip is too much to keep, so such a clip is judged while it is exported.
+    is_seen_twice = skip_no_face and frames != "all"
+    kept = cache_setting(cache) if cache or is_seen_twice else None
+    cropper = FaceCropper(size, n_jobs=jobs, cache=kept, **cropper_params(detector, frames))
+    cropper.fit(None)
+    optical_flow = OpticalFlow(method, n_jobs=jobs, cache=cache and kept).fit(None)
+    outputs = Outputs(False)
+    outputs.add_pictures_folder(output)
     rows, numbers = [], Counter[str]()
     with progress_bars():
-        dataset = listed_clips(clips, cropper, skip_no_face)
-        names, all_faces = clip_names(dataset.data), cropper.transform(dataset.data)
-        for start in range(0, len(names), _CLIPS_AT_ONCE):
-            batch = slice(start, start + _CLIPS_AT_ONCE)
+        dataset = listed_clips(clips)
+        outputs.spare(dataset)
+        samples = as_clips(usable(dataset, cropper, is_seen_twice).data)
+        for first, stream in step_streams(samples, cropper, optical_flow):
             try:
-                all_flows = optical_flow.transform(all_faces[batch])
-            except SkferError as error:
-                raise renamed(error, as_clips(dataset.data)[batch]) from error
-            for name, faces, flows in zip(names[batch], all_faces[batch], all_flows, strict=True):
-                folder = _new_folder(output, Path(name).stem, numbers)
-                _export(folder, faces if crops else [], flows, save_as, pictures)
-                rows.append((name, str(folder), len(flows), np.linalg.norm(flows, axis=-1).mean()))
-                announce("Exporting", len(rows), len(names))
+                for clip, steps in groupby(stream, lambda step: step.clip):
+                    name = str(clip.path)
+                    exported = _export(
+                        steps, output / Path(name).stem, numbers, save_as, crops, pictures
+                    )
+                    rows.append((name, *exported))
+                    announce("Exporting", clip.index + 1, len(samples))
+            except NoFaceError:
+                if not skip_no_face:
+                    raise
+                say(f"Skipped {first.path}: {NO_FACE}.")
+    if not rows:
+        raise InputError("No clip is left to work on.")
     table = pd.DataFrame(rows, columns=["clip", "folder", "flows", "mean_length"])
     emit(table, style, None)
     if style == "table":
         print_table(table)
 
 
-def _new_folder(parent: Path, name: str, numbers: Counter[str]) -> Path:
-    """Clips of one name, and earlier exports, must not be overwritten or mixed."""
-    while True:
-        numbers[name] += 1
-        folder = parent / (name if numbers[name] == 1 else f"{name}-{numbers[name]}")
-        if not folder.exists():
-            folder.mkdir(parents=True)
-            return folder
-
-
 def _export(
-    folder: Path, faces: "np.ndarray | list", flows: "np.ndarray", suffix: str, pictures: bool
-) -> None:
-    from PIL import Image
+    steps: Iterable["Step"],
+    folder: Path,
+    numbers: Counter[str],
+    suffix: str,
+    crops: bool,
+    pictures: bool,
+) -> tuple[str, int, float]:
+    """Return the clip's folder, which appears only when whole, its flows and their mean length."""
+    import numpy as np
 
     from skfer.io import write_flow
     from skfer.plotting import flow_to_color
 
-    images = {f"face_{index:03}.png": face for index, face in enumerate(faces)}
-    for index, field in enumerate(flows):
-        write_flow(folder / f"flow_{index:03}.{suffix}", field)
-        if pictures:
-            images[f"flow_{index:03}.png"] = flow_to_color(field)
-    for name, pixels in images.items():
-        with replacing(folder / name) as scratch:
-            Image.fromarray(pixels).save(scratch, compress_level=1)
+    scratch = folder.with_name(f".{uuid.uuid4().hex}.partial")
+    count, length = 0, 0.0
+    try:
+        for step in steps:
+            write_flow(scratch / f"flow_{count:03}.{suffix}", step.flow)
+            if pictures:
+                _write_picture(scratch / f"flow_{count:03}.png", flow_to_color(step.flow))
+            for offset in () if not crops else (1,) if count else (0, 1):
+                _write_picture(scratch / f"face_{count + offset:03}.png", step.faces[offset])
+            count += 1
+            length += float(np.linalg.norm(step.flow, axis=-1).mean())
+        with naming_errors(folder):
+            return str(_rename_to_new(scratch, folder, numbers)), count, length / count
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _rename_to_new(scratch: Path, folder: Path, numbers: Counter[str]) -> Path:
+    """Clips of one name, and earlier exports, must not be overwritten or mixed."""
+    name = folder.name
+    while True:
+        numbers[name] += 1
+        new = folder.with_name(name if numbers[name] == 1 else f"{name}-{numbers[name]}")
+        try:
+            if not new.exists():
+                return scratch.rename(new)
+        except OSError:
+            if not new.exists():  # Otherwise another run has just taken the name.
+                raise
+
+
+def _write_picture(path: Path, pixels: "np.ndarray") -> None:
+    from PIL import Image
+
+    with replacing_sealed(path, EXPORT) as scratch:
+        Image.fromarray(pixels).save(scratch, compress_level=1)

@@ -8,34 +8,39 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Bunch
 
 from skfer.cli._console import say
-from skfer.datasets import drop_faceless, load_dataset, load_manifest
-from skfer.datasets._bunch import NO_FACE, make_dataset, suit_cropper
-from skfer.datasets._tree import VIDEO_SUFFIXES
+from skfer.cli._outputs import Outputs
+from skfer.datasets import TABLE_SUFFIXES, drop_faceless, find_clips, load_dataset, load_manifest
+from skfer.datasets._bunch import NO_FACE, suit_cropper, unlabelled
 from skfer.exceptions import InputError
 from skfer.faces import FaceCropper
 from skfer.flow._registry import resolve_method
-from skfer.io._clips import list_frames
-from skfer.io._frames import IMAGE_SUFFIXES, list_files
+from skfer.io._clips import _NEUTRAL_NAME, list_frames
+from skfer.io._frames import IMAGE_SUFFIXES
 from skfer.models import make_expression_pipeline
 
-_MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 _FILE_COLUMNS = ["path", "neutral", "apex", "landmarks"]
 
 
 def labelled_clips(
-    path: Path, layout: str | None, subject: str | None, cropper: FaceCropper, skip_no_face: bool
+    path: Path,
+    layout: str | None,
+    subject: str | None,
+    cropper: FaceCropper,
+    skip_no_face: bool,
+    outputs: Outputs,
 ) -> Bunch:
     """Load a dataset, and switch off the cropper's detection if its frames are cropped already."""
     dataset = load_dataset(path, layout, subject=subject)
+    outputs.spare(dataset)
     suit_cropper(cropper, dataset)
     return usable(dataset, cropper, skip_no_face)
 
 
-def listed_clips(paths: list[Path], cropper: FaceCropper, skip_no_face: bool) -> Bunch:
+def listed_clips(paths: list[Path]) -> Bunch:
     """The clips that the arguments name, with whatever else their manifests say of them."""
     are_images = [path.suffix.lower() in IMAGE_SUFFIXES for path in paths]
     if are_images == [True, True]:
-        parts = [_unlabelled([tuple(map(str, paths))])]
+        parts = [unlabelled([tuple(map(str, _neutral_first(*paths)))])]
     elif any(are_images):
         raise InputError(
             "Images make a clip only as a pair: the neutral face, then the expression. "
@@ -43,24 +48,30 @@ def listed_clips(paths: list[Path], cropper: FaceCropper, skip_no_face: bool) ->
         )
     else:
         parts = [_listed(path) for path in paths]
-    dataset = _unlabelled([clip for part in parts for clip in part.data])
+    dataset = unlabelled([clip for part in parts for clip in part.data])
     tables = [part.frame.drop(columns=_FILE_COLUMNS, errors="ignore") for part in parts]
     dataset.frame = pd.concat(tables, ignore_index=True)
     dataset.skipped = pd.concat([part.skipped for part in parts], ignore_index=True)
-    return usable(dataset, cropper, skip_no_face)
+    dataset.sources = [source for part in parts for source in part.sources]
+    return dataset
+
+
+def _neutral_first(first: Path, second: Path) -> tuple[Path, Path]:
+    """A shell expands `ann/*.jpg` by the alphabet, which can put the expression first."""
+    named = [bool(_NEUTRAL_NAME.search(path.stem)) for path in (first, second)]
+    is_whole_folder = first.is_file() and list_frames(first.parent) == [second, first]
+    if named == [False, True] or (is_whole_folder and not named[0] and first.name < second.name):
+        say(f"Taking {second} for the neutral face, by its name.")
+        return second, first
+    return first, second
 
 
 def _listed(path: Path) -> Bunch:
-    if path.suffix.lower() in _MANIFEST_SUFFIXES:
+    if path.is_dir():
+        return find_clips(path)
+    if path.suffix.lower() in TABLE_SUFFIXES:
         return load_manifest(path, require_labels=False)
-    if not path.is_dir() or list_frames(path):
-        return _unlabelled([str(path)])
-    videos = list_files(path, VIDEO_SUFFIXES)
-    return _unlabelled(list(map(str, videos))) if videos else load_dataset(path)
-
-
-def _unlabelled(clips: list[Any]) -> Bunch:
-    return make_dataset(clips, pd.DataFrame(index=range(len(clips))))
+    return unlabelled([str(path)])
 
 
 def usable(dataset: Bunch, cropper: FaceCropper, skip_no_face: bool) -> Bunch:

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from skfer.exceptions import SkferError
+
 
 class RecipeName(StrEnum):
     fusion = "fusion"
@@ -30,6 +32,14 @@ def _check_jobs(jobs: int) -> int:
     if jobs == 0:
         raise typer.BadParameter("give a number of threads, or -1 for every core")
     return jobs
+
+
+def check_splits(protocol: str | None, splits: int | None) -> None:
+    if protocol == ProtocolName.loso and splits is not None:
+        raise SkferError(
+            "--splits cannot be used with loso, which makes one split for each subject. "
+            "Leave it out, or choose another protocol."
+        )
 
 
 def split_commas(values: list[str] | None) -> list[str]:
@@ -68,6 +78,10 @@ SkipNoFace = Annotated[
 Splits = Annotated[int | None, typer.Option(help="Number of folds or of random splits.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seed of the random choices.")]
 Format = Annotated[OutputFormat, typer.Option("--format", help="How to print the result.")]
+Overwrite = Annotated[
+    bool,
+    typer.Option("--overwrite", help="Replace files that skfer did not write, but never an input."),
+]
 Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="Also write the result to a .csv or .json file."),

@@ -1,6 +1,5 @@
 """`skfer predict`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +7,7 @@ import typer
 
 from skfer.cli import _options as options
 from skfer.cli._console import emit, print_table, progress_bars
-from skfer.cli._outputs import check_output, check_pictures_folder
+from skfer.cli._outputs import Outputs
 from skfer.exceptions import ModelFileError
 
 
@@ -36,18 +35,21 @@ def predict(
     cache: options.Cache = None,
     style: options.Format = options.OutputFormat.table,
     output: options.Output = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Name the expression in each clip, or "neutral" where the face does not move."""
-    from skfer.cli._inputs import cache_setting, listed_clips
+    from skfer.cli._inputs import cache_setting, listed_clips, usable
     from skfer.datasets._bunch import clip_names
     from skfer.faces import FaceCropper
     from skfer.flow import OpticalFlow
     from skfer.models import load_model, load_starter_model, predict_expressions
     from skfer.models._storage import nested_estimators
 
-    check_output(output, [*clips, model] if model else clips)
+    outputs = Outputs(overwrite, model)
+    outputs.spare_clips(clips)
+    outputs.add(output)
     if explain:
-        check_pictures_folder(explain, clips)
+        outputs.add_pictures_folder(explain)
     pipeline = load_model(model, trusted=trust or ()) if model else load_starter_model()
     steps = list(nested_estimators(pipeline))
     croppers = [step for step in steps if isinstance(step, FaceCropper)]
@@ -60,28 +62,32 @@ def predict(
                 n_jobs=jobs, cache=cache_setting(cache) if cache or is_seen_twice else None
             )
     with progress_bars():
-        dataset = listed_clips(clips, croppers[0], skip_no_face)
+        dataset = listed_clips(clips)
+        outputs.spare(dataset)
+        dataset = usable(dataset, croppers[0], skip_no_face)
+        names = clip_names(dataset.data)
+        pictures = _picture_paths(names, explain) if explain else []
+        outputs.add_files(pictures)
         table = predict_expressions(pipeline, dataset.data)
-    table.insert(0, "clip", clip_names(dataset.data))
+    table.insert(0, "clip", names)
     if explain:
-        table["explanation"] = _save_explanations(pipeline, dataset.data, table["clip"], explain)
+        _save_explanations(pipeline, dataset.data, pictures)
+        table["explanation"] = list(map(str, pictures))
     given = dataset.frame.rename(columns=lambda name: f"given_{name}" if name in table else name)
     emit(table.join(given.loc[:, ~given.columns.duplicated()]), style, output)
     if style == "table":
         print_table(table.filter(["clip", "label", "movement", "explanation"]))
 
 
-def _save_explanations(
-    model: Any, clips: list[Any], names: Iterable[str], folder: Path
-) -> list[str]:
+def _picture_paths(names: list[str], folder: Path) -> list[Path]:
+    """Numbered, because clips in different folders may have the same name."""
+    return [folder / f"{row:03d}_{Path(name).stem[:50]}.png" for row, name in enumerate(names, 1)]
+
+
+def _save_explanations(model: Any, clips: list[Any], paths: list[Path]) -> None:
     from skfer.models import explain_predictions
     from skfer.plotting._explanation import plot_explanation
     from skfer.plotting._panels import save_figure
 
-    paths = []
-    for row, (clip, name) in enumerate(zip(clips, names, strict=True), 1):
-        # Numbered, because clips in different folders may have the same name.
-        path = folder / f"{row:03d}_{Path(name).stem[:50]}.png"
+    for clip, path in zip(clips, paths, strict=True):
         save_figure(plot_explanation(*explain_predictions(model, [clip])), path)
-        paths.append(str(path))
-    return paths

@@ -3,7 +3,6 @@
 import math
 import signal
 import sys
-import threading
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -14,9 +13,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from skfer.cli._console import emit, print_table, progress_bars, say
-from skfer.cli._options import OutputFormat
-from skfer.cli._outputs import FIGURES, TABLES, check_figure_folder, check_output
-from skfer.exceptions import InputError, SkferError
+from skfer.cli._options import OutputFormat, Overwrite
+from skfer.cli._outputs import FIGURES, Outputs
+from skfer.cli._signals import handling
 
 if TYPE_CHECKING:
     from skfer.tracking import ExpressionStream
@@ -65,16 +64,20 @@ def track(
         OutputFormat,
         typer.Option("--format", help="Print the episodes as a table, or the rows as they come."),
     ] = OutputFormat.table,
+    overwrite: Overwrite = False,
 ) -> None:
     """Follow each face through a video, and list its expressions. Ctrl-C keeps what was read."""
-    from skfer.io._row_files import RowWriter, partial_path, row_file
+    from skfer.io._row_files import RowFile, RowWriter
+    from skfer.io._video_writer import VIDEO_SUFFIXES
     from skfer.models import load_model
     from skfer.tracking import track_expressions
 
-    _check_outputs(
-        [path for path in (video, model, neutral) if path], output, episodes, plot, annotate
-    )
-    check_figure_folder(plot, [video])
+    outputs = Outputs(overwrite, model, neutral)
+    outputs.spare_clips([video])
+    outputs.add(output)
+    outputs.add(episodes)
+    outputs.add(plot, FIGURES)
+    outputs.add(annotate, VIDEO_SUFFIXES)
     stream = track_expressions(
         video,
         load_model(model, trusted=trust or ()) if model else None,
@@ -86,21 +89,21 @@ def track(
     )
     tally, timeline = _Tally(video), _Timeline() if plot else None
     takers: list[Callable[[dict], None]] = [tally.add, *([timeline.add] if timeline else [])]
+    rows = RowFile(output, stream.columns) if output else None
     try:
         with ExitStack() as stack:
             interrupts = stack.enter_context(_stopping_on_interrupt(stream))
-            if output:
-                takers.append(stack.enter_context(row_file(output, stream.columns)).write)
+            if rows:
+                takers.append(stack.enter_context(rows).write)
             if style == "table":
                 stack.enter_context(progress_bars())
             else:
                 printer = RowWriter(sys.stdout, stream.columns, style)
                 takers.append(stack.enter_context(closing(printer)).write)
             _drain(stream, takers, video, annotate)
-    except InputError as error:
-        if not (output and tally.statuses):
-            raise
-        raise InputError(f"{error} The rows before that are in {partial_path(output)}.") from error
+    finally:
+        if rows and rows.partial:
+            say(f"The rows so far are in {rows.partial}.")
 
     found = stream.episodes
     emit(found, "table", episodes)
@@ -113,17 +116,6 @@ def track(
     if interrupts:
         say("Stopped early: the results cover the frames that were read.")
         raise typer.Exit(_INTERRUPTED)
-
-
-def _check_outputs(inputs: list[Path], *outputs: Path | None) -> None:
-    from skfer.io._video_writer import VIDEO_SUFFIXES
-
-    kinds = TABLES, TABLES, FIGURES, VIDEO_SUFFIXES
-    for path, suffixes in zip(outputs, kinds, strict=True):
-        check_output(path, inputs, suffixes)
-    named = [path.resolve() for path in outputs if path]
-    if len(set(named)) < len(named):
-        raise SkferError("--output and --episodes name the same file. Choose two names.")
 
 
 def _drain(
@@ -158,10 +150,7 @@ def _stopping_on_interrupt(stream: "ExpressionStream") -> Iterator[list[int]]:
         received.append(number)
         stream.stop()
 
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    with ExitStack() as handlers:
-        for number in (signal.SIGINT, signal.SIGTERM) if in_main_thread else ():
-            handlers.callback(signal.signal, number, signal.signal(number, stop))
+    with handling(signal.SIGINT, stop):
         yield received
 
 

@@ -122,7 +122,7 @@ def _estimate(
             pairs = zip(firsts, seconds, strict=True)
             flows = [np.array(method.estimate(one.copy(), two.copy())) for one, two in pairs]
         flows = [np.asarray(flow, np.float32) for flow in flows]
-    except SkferError:
+    except (SkferError, MemoryError):
         raise
     except Exception as error:
         place = " to ".join(map(str, sorted({samples[0], samples[-1]})))

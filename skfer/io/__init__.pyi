@@ -3,7 +3,7 @@ from ._clips import Clip, as_clips, as_samples, frames_of_clip, list_frames, nam
 from ._flo import read_flow, write_flow
 from ._frames import IMAGE_SUFFIXES, FrameReader, existing, is_path, list_files, read_frame
 from ._landmarks import WithLandmarks, read_landmarks
-from ._row_files import RowWriter, partial_path, row_file
+from ._row_files import RowFile, RowWriter
 from ._table_reader import NoHeaderError, has_header, read_table
 from ._tables import to_csv
 from ._video import read_video, stated_duration
@@ -15,6 +15,7 @@ __all__ = [
     "Clip",
     "FrameReader",
     "NoHeaderError",
+    "RowFile",
     "RowWriter",
     "WithLandmarks",
     "as_clips",
@@ -30,14 +31,12 @@ __all__ = [
     "list_files",
     "list_frames",
     "names_clips",
-    "partial_path",
     "read_flow",
     "read_frame",
     "read_landmarks",
     "read_table",
     "read_video",
     "renamed",
-    "row_file",
     "stated_duration",
     "to_csv",
     "write_flow",

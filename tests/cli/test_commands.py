@@ -121,6 +121,8 @@ def test_plugins_lists_the_built_in_methods(skfer_command):
         ("evaluate clips.csv -o scores.xls", "must end in .csv or .json"),
         ("train clips.csv -o model --frames peak", "frames must be one of"),
         ("predict -m clips.csv 0a.png 0b.png", "not a skfer model"),
+        ("evaluate clips.csv --protocol loso --splits 3", "--splits cannot be used with loso"),
+        ("compare clips.csv --protocol loso --splits 3", "--splits cannot be used with loso"),
         ("flow 0a.png -o out", "only as a pair"),
     ],
 )

@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -51,3 +52,17 @@ def test_a_bad_folder_is_refused(skfer_command, pair):
     assert "is a file" in skfer_command("predict", *pair, "--explain", pair[0], status=1).err
     frames = pair[0].parent
     assert "join the frames" in skfer_command("predict", frames, "--explain", frames, status=1).err
+
+
+@pytest.mark.parametrize(
+    "names", [("neutral.png", "happy.png"), ("before.png", "after.png"), ("9.png", "10.png")]
+)
+def test_a_globbed_pair_is_read_as_its_folder_is(skfer_command, pair, tmp_path, names):
+    for source, name in zip(pair, names, strict=True):
+        shutil.copy(source, tmp_path / name)
+    globbed, folder = (
+        json.loads(skfer_command("predict", *paths, "--format", "json").out)[0]
+        for paths in (sorted(tmp_path.iterdir()), [tmp_path])
+    )
+    assert globbed["label"] == "happiness"
+    assert globbed | {"clip": ""} == folder | {"clip": ""}
