@@ -1,6 +1,6 @@
 """Datasets: loaders for clips on disk, and a generator of synthetic ones."""
 
-from skfer.datasets._bunch import drop_faceless, select
+from skfer.datasets._bunch import NO_FACE, clip_names, drop_faceless, select, suit_cropper
 from skfer.datasets._folders import load_dataset, load_folders
 from skfer.datasets._manifest import load_manifest
 from skfer.datasets._public import (
@@ -22,7 +22,9 @@ from skfer.datasets.synthetic import make_expressions
 
 __all__ = [
     "MEDIA_SUFFIXES",
+    "NO_FACE",
     "TABLE_SUFFIXES",
+    "clip_names",
     "drop_faceless",
     "find_clips",
     "load_adfes",
@@ -40,4 +42,5 @@ __all__ = [
     "load_samm",
     "make_expressions",
     "select",
+    "suit_cropper",
 ]

@@ -1,5 +1,6 @@
 """Protocols, scores and cross-validation."""
 
+from skfer.evaluation._column_scores import NumberEvaluation, UnitEvaluation
 from skfer.evaluation._evaluate import evaluate
 from skfer.evaluation._flow_benchmark import FlowBenchmark, benchmark_flow, flow_errors
 from skfer.evaluation._leaks import check_subjects
@@ -20,12 +21,14 @@ __all__ = [
     "Evaluation",
     "FlowBenchmark",
     "LeaveOneSubjectOut",
+    "NumberEvaluation",
     "ProtocolSplit",
     "RandomHalves",
     "RandomSixtyForty",
     "Study",
     "SubjectKFold",
     "SubjectSplit",
+    "UnitEvaluation",
     "benchmark_flow",
     "check_subjects",
     "compare",

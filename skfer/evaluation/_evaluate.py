@@ -16,27 +16,33 @@ from sklearn.utils.validation import check_consistent_length
 from skfer._base import StatelessStep
 from skfer._samples import announce
 from skfer.evaluation._leaks import check_subjects
-from skfer.evaluation._scores import Evaluation
 from skfer.evaluation._splits import ProtocolSplit, Split, SubjectKFold, SubjectSplit
-from skfer.io._clips import as_samples
-from skfer.models import MovementGate, fit_with_groups
-from skfer.models._augment import fit_on_versions
-from skfer.models._predict import answers
+from skfer.evaluation._targets import CLASSES, TargetKind, read_target
+from skfer.io import as_samples
+from skfer.models import MovementGate, fit_on_versions, fit_with_groups
 
 
-def evaluate(model: Any, X: Any, y: Any, groups: Any = None, *, cv: Any = "kfold") -> Evaluation:
+def evaluate(model: Any, X: Any, y: Any, groups: Any = None, *, cv: Any = "kfold") -> Any:
     """Train and test a copy of a model on each split.
 
     Parameters
     ----------
     model : estimator
-    X, y : clips and their labels
+    X : clips
+    y : array or DataFrame
+        A class for each clip; a column of 0 and 1 for each action unit; or, if the model is a
+        regressor, a number or a row of numbers.
     groups : subjects, optional
         They also reach the steps that ask for them. Without them the scores are not
         subject-independent, which a warning and the result both say. Subjects who share a picture
         are refused: see `check_subjects`.
     cv : str, int, splitter or list of splits
         A protocol's name, a number of folds by subject, or any scikit-learn splitter.
+
+    Returns
+    -------
+    Evaluation, UnitEvaluation or NumberEvaluation
+        For those three kinds of `y`.
 
     Examples
     --------
@@ -47,17 +53,17 @@ def evaluate(model: Any, X: Any, y: Any, groups: Any = None, *, cv: Any = "kfold
     >>> result.confusion.sum(axis=1).to_dict()
     {'happiness': 4, 'surprise': 4}
     """
-    X, y = as_samples(X), np.asarray(y)
+    X, (y, kind) = as_samples(X), read_target(model, y)
     groups = None if groups is None else np.asarray(groups)
     check_consistent_length(X, y)
-    splits = make_splits(cv, y, groups)
+    splits = make_splits(cv, y, groups, stratify=kind is CLASSES)
     first_step = model[0] if isinstance(model, Pipeline) else model
     check_subjects(X, groups, n_jobs=getattr(first_step, "n_jobs", None))
     model, X = _run_stateless_steps(model, X, y)
-    return run_splits(model, X, y, groups, splits)
+    return run_splits(model, X, y, groups, splits, kind=kind)
 
 
-def make_splits(cv: Any, y: np.ndarray, groups: np.ndarray | None) -> list[Split]:
+def make_splits(cv: Any, y: Any, groups: np.ndarray | None, stratify: bool = True) -> list[Split]:
     """List the splits. Without subjects, skfer's protocols split the clips, with a warning."""
     check_consistent_length(y, groups)
     if isinstance(cv, str | int):
@@ -72,34 +78,36 @@ def make_splits(cv: Any, y: np.ndarray, groups: np.ndarray | None) -> list[Split
         if isinstance(cv, SubjectSplit):
             cv = copy(cv)
             cv.by_subject = False
-    return list(check_cv(cv).split(np.arange(len(y)), y, groups))
+    # Whole numbers, such as an intensity from 1 to 5, would pass for classes.
+    labels = y if stratify or not isinstance(cv, SubjectSplit) else None
+    return list(check_cv(cv).split(np.arange(len(y)), labels, groups))
 
 
 def run_splits(
     model: Any,
     X: Any,
-    y: np.ndarray,
+    y: Any,
     groups: np.ndarray | None,
     splits: list[Split],
     extra_versions: Sequence[Any] = (),
-) -> Evaluation:
+    kind: TargetKind = CLASSES,
+) -> Any:
     """Train and test on each split. Extra versions of the samples are used in training only."""
     tables, seconds = [], []
     for number, (train, test) in enumerate(splits):
         announce("Training and testing", number, len(splits))
         versions = [take(version, train) for version in (X, *extra_versions)]
         if extra_versions:
-            fitted = fit_on_versions(model, versions, y[train], take(groups, train))
+            fitted = fit_on_versions(model, versions, take(y, train), take(groups, train))
         else:
-            fitted = fit_with_groups(clone(model), versions[0], y[train], take(groups, train))
+            fitted = fit_with_groups(clone(model), versions[0], take(y, train), take(groups, train))
         start = time.perf_counter()
-        predicted, scores = _answers(fitted, take(X, test))
+        columns = kind.ask(*_last_step(fitted, take(X, test)), take(y, test), test)
         seconds.append((time.perf_counter() - start) / len(test))
-        table = {"split": number, "sample": test, "label": y[test], "predicted": predicted}
-        tables.append(pd.DataFrame(table | scores))
+        tables.append(pd.DataFrame({"split": number} | columns))
     announce("Training and testing", len(splits), len(splits))
     independent = groups is not None and not any(set(groups[a]) & set(groups[b]) for a, b in splits)
-    return Evaluation(pd.concat(tables, ignore_index=True), independent, float(np.median(seconds)))
+    return kind.result(pd.concat(tables, ignore_index=True), independent, float(np.median(seconds)))
 
 
 def is_stateless(step: Any) -> bool:
@@ -113,7 +121,7 @@ def is_stateless(step: Any) -> bool:
     return isinstance(step, StatelessStep)
 
 
-def run_stateless(step: Any, X: Any, labels: np.ndarray) -> Any:
+def run_stateless(step: Any, X: Any, labels: Any) -> Any:
     return clone(step).fit_transform(X, labels)
 
 
@@ -126,14 +134,14 @@ def take(values: Any, indices: Any) -> Any:
     return None if values is None else [values[index] for index in indices]
 
 
-def _answers(model: Any, X: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """Labels and scores, with a pipeline's transformers run once for both."""
+def _last_step(model: Any, X: Any) -> tuple[Any, Any]:
+    """A model's last step and its input, so that transformers run once for labels and scores."""
     while isinstance(model, Pipeline):
         X, model = model[:-1].transform(X) if len(model) > 1 else X, model[-1]
-    return answers(model, X)
+    return model, X
 
 
-def _run_stateless_steps(model: Any, X: Any, y: np.ndarray) -> tuple[Any, Any]:
+def _run_stateless_steps(model: Any, X: Any, y: Any) -> tuple[Any, Any]:
     """Run a pipeline's leading stateless steps on all samples, and return the rest of it."""
     if not isinstance(model, Pipeline):
         return model, X

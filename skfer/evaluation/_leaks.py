@@ -13,8 +13,7 @@ from skfer._fingerprint import digest
 from skfer._samples import map_samples
 from skfer.exceptions import InputError
 from skfer.faces import FaceCropper
-from skfer.io import Clip, read_frame
-from skfer.io._clips import as_samples
+from skfer.io import Clip, as_samples, read_frame
 
 
 def check_subjects(X: Any, groups: Any, *, n_jobs: int | None = None) -> None:

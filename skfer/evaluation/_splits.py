@@ -10,6 +10,7 @@ from sklearn import model_selection
 from sklearn.utils import check_random_state
 
 from skfer._params import check_choice, check_integer
+from skfer.evaluation._targets import are_classes
 from skfer.exceptions import InputError, SkferError
 
 Split = tuple[np.ndarray, np.ndarray]
@@ -19,6 +20,8 @@ _MOST_SPLITS = 10_000
 
 class SubjectSplit(model_selection.BaseCrossValidator):
     """The base of the protocols, which split by subject and train on every class.
+
+    Where `y` is not one class a sample, but None, columns or fractions, subjects are drawn freely.
 
     Parameters
     ----------
@@ -40,11 +43,18 @@ class SubjectSplit(model_selection.BaseCrossValidator):
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
         """Yield the indices of each training set and test set."""
-        count, y = self.get_n_splits(X, y, groups), np.asarray(y)
-        units = self._units(y, groups)
-        if y.shape != units.shape:
-            raise InputError(f"Got {y.size} labels for {units.size} subject ids. Give one a clip.")
-        sizes = _class_sizes(y, units)
+        count, units = self.get_n_splits(X, y, groups), self._units(X, y, groups)
+        if y is not None and (len(y),) != units.shape:
+            raise InputError(f"Got {len(y)} labels for {units.size} subject ids. Give one a clip.")
+        if are_classes(y := np.asarray(y)):
+            self._check_classes(_class_sizes(y, units))
+        elif len(np.unique(units)) < 2:
+            raise InputError(f"There is only one {self._unit}. Add another to test on.")
+        else:
+            y = np.zeros(len(units), int)
+        yield from self._draw(y, units, count)
+
+    def _check_classes(self, sizes: dict[Any, int]) -> None:
         rarest = min(sizes, key=sizes.__getitem__)
         if len(sizes) < 2:
             raise InputError(f"Every clip is labelled {rarest!r}. Add clips of another class.")
@@ -53,7 +63,6 @@ class SubjectSplit(model_selection.BaseCrossValidator):
                 f"Class {rarest!r} has only one {self._unit}, so it cannot be both trained and "
                 f"tested. Add another {self._unit}, or leave the class out."
             )
-        yield from self._draw(y, units, count)
 
     def _draw(self, y: np.ndarray, units: np.ndarray, count: int) -> Iterable[Split]:
         raise NotImplementedError
@@ -62,10 +71,10 @@ class SubjectSplit(model_selection.BaseCrossValidator):
     def _unit(self) -> str:
         return "subject" if self.by_subject else "clip"
 
-    def _units(self, y: Any, groups: Any) -> np.ndarray:
+    def _units(self, X: Any, y: Any, groups: Any) -> np.ndarray:
         """What must not be on both sides."""
         if not self.by_subject:
-            return np.arange(len(y))
+            return np.arange(len(X if y is None else y))
         if groups is None:
             raise InputError(
                 "Splitting by subject needs groups. Pass them, or set by_subject=False."
@@ -79,7 +88,8 @@ class SubjectKFold(SubjectSplit):
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """The number of splits that `split` yields."""
         if self.n_splits is None:
-            return 5 if y is None else min(5, len(np.unique(self._units(y, groups))))
+            is_known = groups is not None if self.by_subject else X is not None or y is not None
+            return min(5, len(np.unique(self._units(X, y, groups)))) if is_known else 5
         check_integer("n_splits", self.n_splits, 2, _MOST_SPLITS)
         return self.n_splits
 
@@ -116,7 +126,7 @@ class LeaveOneSubjectOut(SubjectSplit):
                 "Leaving one subject out makes a split for each subject, so it takes no number of "
                 f"splits; got {self.n_splits!r}. Leave that out, or choose another protocol."
             )
-        return len(np.unique(self._units(y, groups)))
+        return len(np.unique(self._units(X, y, groups)))
 
     def _draw(self, y: np.ndarray, units: np.ndarray, count: int) -> Iterator[Split]:
         return model_selection.LeaveOneGroupOut().split(y, y, units)

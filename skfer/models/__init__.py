@@ -1,14 +1,14 @@
 """Ready-made pipelines, prediction and model files."""
 
-from skfer.models._augment import FlowAugmenter
+from skfer.models._augment import FlowAugmenter, fit_on_versions, stacked
 from skfer.models._explain import Explanation, explain_predictions
 from skfer.models._fit import fit_with_groups
 from skfer.models._gate import MovementGate, measure_movement
 from skfer.models._lda import ShrinkageLDA
-from skfer.models._networks import FlowCNN, FlowRNN
+from skfer.models._networks import FlowCNN, FlowRNN, torch_modules
 from skfer.models._one_vs_one import LinearOneVsOne
-from skfer.models._predict import GatedClassifier, predict_expressions
-from skfer.models._recipes import CLASSIFIERS, RECIPES, make_expression_pipeline
+from skfer.models._predict import GatedClassifier, answers, predict_expressions
+from skfer.models._recipes import CLASSIFIERS, RECIPES, fusion_blocks, make_expression_pipeline
 from skfer.models._starter import load_starter_model
 from skfer.models._storage import load_model, save_model
 
@@ -23,12 +23,17 @@ __all__ = [
     "LinearOneVsOne",
     "MovementGate",
     "ShrinkageLDA",
+    "answers",
     "explain_predictions",
+    "fit_on_versions",
     "fit_with_groups",
+    "fusion_blocks",
     "load_model",
     "load_starter_model",
     "make_expression_pipeline",
     "measure_movement",
     "predict_expressions",
     "save_model",
+    "stacked",
+    "torch_modules",
 ]

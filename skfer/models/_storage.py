@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 import skfer
 from skfer._files import StrPath, replacing
 from skfer.exceptions import ModelFileError
-from skfer.io._frames import existing, is_path
+from skfer.io import existing, is_path
 from skfer.models import _stored_names as names
 from skfer.models._fit import best_model
 from skfer.models._nested import nested, nested_estimators

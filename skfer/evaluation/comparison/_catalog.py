@@ -10,8 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from skfer import features
-from skfer.models._networks import FlowCNN, FlowRNN
-from skfer.models._recipes import fusion_blocks
+from skfer.models import FlowCNN, FlowRNN, fusion_blocks
 
 
 class SpreadScaler(TransformerMixin, BaseEstimator):

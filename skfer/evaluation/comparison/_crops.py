@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.base import clone
 from sklearn.utils import Bunch
 
-from skfer.datasets._bunch import suit_cropper
+from skfer.datasets import suit_cropper
 from skfer.evaluation.comparison._study import AUTO, Study
 from skfer.faces import FaceCropper
 from skfer.io import WithLandmarks

@@ -18,8 +18,7 @@ from skfer.exceptions import NoFaceError, SkferError
 from skfer.faces import FaceCropper
 from skfer.features import FlowResizer
 from skfer.flow import OpticalFlow
-from skfer.io import Clip
-from skfer.io._clips import renamed
+from skfer.io import Clip, renamed
 
 _CLIPS_A_JOB = 8
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from skfer.evaluation.comparison._study import NONE
-from skfer.io._tables import to_csv
+from skfer.io import to_csv
 
 _PARTS = ["flow", "descriptor", "classifier", "frames"]
 _FIGURES = {"score": "", "score_low": " low", "score_high": " high"}

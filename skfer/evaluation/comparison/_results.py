@@ -17,7 +17,7 @@ from skfer.evaluation.comparison._crops import describe_crop
 from skfer.evaluation.comparison._paper_table import PaperTable
 from skfer.evaluation.comparison._study import METRICS, NONE, Method, Parts
 from skfer.evaluation.comparison._trials import Trial
-from skfer.io._tables import to_csv
+from skfer.io import to_csv
 
 
 class Outcome(NamedTuple):

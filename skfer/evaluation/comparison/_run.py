@@ -15,8 +15,7 @@ from sklearn.utils import Bunch
 from skfer._files import StrPath
 from skfer._fingerprint import digest
 from skfer._samples import announce, report_progress
-from skfer.datasets import select
-from skfer.datasets._bunch import NO_FACE
+from skfer.datasets import NO_FACE, select
 from skfer.evaluation._evaluate import is_stateless, run_splits, take
 from skfer.evaluation._scores import Evaluation
 from skfer.evaluation.comparison._crops import cropper_for
@@ -30,7 +29,7 @@ from skfer.evaluation.comparison._trials import Trial, check_for_copies, make_tr
 from skfer.exceptions import InputError
 from skfer.features import FlowTemplateCorrelator
 from skfer.io import as_clips
-from skfer.models._augment import stacked
+from skfer.models import stacked
 
 _TEMPLATE_SIZE = 32
 

@@ -13,8 +13,8 @@ from skfer.evaluation._splits import PROTOCOLS
 from skfer.evaluation.comparison._catalog import CLASSIFIERS, DESCRIPTORS
 from skfer.exceptions import SkferError
 from skfer.faces import FaceCropper
-from skfer.flow._registry import resolve_method
-from skfer.models._networks import FlowCNN, FlowRNN, torch_modules
+from skfer.flow import resolve_method
+from skfer.models import FlowCNN, FlowRNN, torch_modules
 
 METRICS = {
     "balanced_accuracy": "balanced accuracy",

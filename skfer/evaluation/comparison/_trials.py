@@ -11,15 +11,14 @@ from sklearn.utils import Bunch
 
 from skfer._labels import BASIC_EXPRESSIONS
 from skfer._params import check_choice
-from skfer.datasets import load_dataset, select
-from skfer.datasets._bunch import clip_names
+from skfer.datasets import clip_names, load_dataset, select
 from skfer.evaluation._evaluate import make_splits, take
 from skfer.evaluation._leaks import check_subjects, find_shared_picture
 from skfer.evaluation._splits import ProtocolSplit, Split
+from skfer.evaluation._targets import are_classes
 from skfer.evaluation.comparison._study import Study
 from skfer.exceptions import InputError
-from skfer.io import as_clips
-from skfer.io._frames import is_path
+from skfer.io import as_clips, is_path
 
 
 @dataclass
@@ -48,6 +47,11 @@ def named_datasets(datasets: Any, study: Study) -> dict[str, Bunch]:
         if is_path(dataset):
             dataset = load_dataset(dataset, landmarks=study.landmarks)
         name = stem = given_name or dataset.get("name", "clips")
+        if dataset.get("target_type") == "numbers" or not are_classes(np.asarray(dataset.target)):
+            raise InputError(
+                f"compare takes one class for each clip, which {name} does not have. Score action "
+                "units and numbers with evaluate."
+            )
         while name in named:
             name = f"{stem} ({len(named) + 1})" if name == stem else f"{name}'"
         named[name] = _restricted(dataset, study)
