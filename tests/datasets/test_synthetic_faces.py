@@ -15,7 +15,9 @@ from skfer.datasets.synthetic import (
     draw_face,
     make_expressions,
     sample_action_units,
+    sample_mixed_action_units,
     sample_posed_action_units,
+    sample_speech_action_units,
     wrap_photograph,
 )
 from skfer.datasets.synthetic._studio import photograph_pair
@@ -214,6 +216,8 @@ def test_real_photographs_need_no_landmarks(london):
         (lambda face: face.render({12: -1}), "action unit 12.*got -1"),
         (lambda face: face.render({12: (1, 1, 1)}), r"\(left, right\)"),
         (lambda face: face.render(blink=2), "blink.*got 2"),
+        (lambda face: face.render(gaze=0.5), r"gaze must be \(x, y\)"),
+        (lambda face: face.render(gaze=(0, 2)), "gaze.*got 2"),
         (lambda face: face.render(pose=(1, 2)), "HeadPose"),
         (lambda face: HeadPose(yaw=60), "yaw.*got 60"),
         (lambda face: face.render().flow_to(draw_face((48, 48)).render()), "same Face"),
@@ -255,6 +259,84 @@ def test_posed_anger_mostly_presses_the_lips_and_sometimes_bares_the_teeth():
     assert 0.1 < np.mean([25 in units for units in poses]) < 0.3
     with pytest.raises(SkferError, match="got 'contempt'"):
         sample_posed_action_units("contempt")
+
+
+def mean_improvised_flow(face, action_units):
+    return np.mean([face.improvise(seed).render(action_units).displacement for seed in range(6)], 0)
+
+
+def test_a_sneer_lifts_the_nose_and_a_smile_does_not(face):
+    sneer, smile = (mean_improvised_flow(face, {unit: 1})[..., 1] for unit in (9, 12))
+    assert at(face, sneer, NOSE_WING) < 2 * at(face, smile, NOSE_WING)
+    assert abs(at(face, smile, NOSE_TIP)) < 0.1 * abs(at(face, smile, MOUTH_CORNER))
+
+
+def test_each_improvised_unit_can_be_told_from_every_other():
+    face = draw_face((128, 112), skin_tone=0.4)
+
+    def changes(seed):
+        actor = face.improvise(seed)
+        frames = np.array([grey(actor.render({unit: 1}).frame) for unit in ACTION_UNITS], float)
+        change = (frames - grey(face.image)).reshape(len(frames), -1)
+        return change / np.linalg.norm(change, axis=1, keepdims=True)
+
+    known, new = (sum(changes(seed) for seed in seeds) for seeds in (range(4), range(4, 8)))
+    likeness = new @ (known.T / np.linalg.norm(known, axis=1))
+    assert likeness.argmax(axis=1).tolist() == list(range(len(ACTION_UNITS)))
+
+
+def test_improvised_teeth_stay_put_while_the_lips_stretch(face):
+    actor = face.improvise()
+    grin, grimace = actor.render({10: 1, 25: 1}), actor.render({10: 1, 20: 1, 25: 1})
+    flow = grin.flow_to(grimace)
+    assert np.abs(at(face, flow, (0.15, face._anatomy.mouth_y - 0.02))).max() < 0.01
+    assert at(face, flow, MOUTH_CORNER)[0] > 0.05 * face.pupil_distance
+
+
+@pytest.mark.parametrize("gaze", [(1, 0), (-1, 0), (0.7, -1)])
+def test_a_glance_moves_both_irises_and_not_the_face(face, gaze):
+    glance = face.render(gaze=gaze)
+    seen = estimate(face.image, glance.frame)
+    for pupil in [(-0.5, 0), (0.5, 0)]:
+        true = at(face, glance.displacement, pupil)
+        assert np.sign(true.round(2)).tolist() == np.sign(gaze).tolist()
+        assert at(face, seen, pupil) @ true > 0.5 * true @ true
+    assert not region(face, glance.frame != face.image, (-1, 0.4), (1, 1.7)).any()
+    assert np.abs(glance.flow_to(glance)).max() < 0.01
+
+
+def test_speech_opens_spreads_rounds_and_closes_the_mouth():
+    face = draw_face((96, 96))
+    frames = [sample_speech_action_units(random_state=seed) for seed in range(60)]
+    flows = [face.render(units).displacement / face.pupil_distance for units in frames]
+    widening = [at(face, flow, MOUTH_CORNER)[0] for flow in flows]
+    fall = [at(face, flow, CHIN)[1] for flow in flows]
+    assert min(widening) < -0.04
+    assert 0.01 < max(widening) < 0.06
+    assert min(fall) < 0.01
+    assert 0.08 < max(fall) < 0.3
+    assert not {4, 5, 6, 7, 9, 15} & set().union(*frames)
+
+
+def test_mixed_units_are_possible_and_independent_of_their_usual_company():
+    mixes = [sample_mixed_action_units(random_state=seed) for seed in range(1000)]
+    present = pd.DataFrame(mixes).notna()
+    assert set(present) == set(ACTION_UNITS)
+    assert present.mean().min() > 0.08
+    assert not (present[24] & present[25]).any()
+    assert present[25][present[26] | present[27]].all()
+    for one, other in [(1, 2), (6, 12), (4, 7), (15, 17)]:
+        assert abs(present[one].corr(present[other])) < 0.15
+
+
+def test_posed_fear_stretches_the_mouth_where_surprise_drops_the_jaw():
+    def means(label):
+        poses = [sample_posed_action_units(label, random_state=seed) for seed in range(300)]
+        return {unit: np.mean([pose.get(unit, (0, 0)) for pose in poses]) for unit in ACTION_UNITS}
+
+    fear, surprise = means("fear"), means("surprise")
+    assert fear[20] > 2 * (fear[26] + fear[27])
+    assert surprise[26] + surprise[27] > 10 * surprise[20]
 
 
 def test_the_studio_pair_differs_most_where_the_expression_is(face):

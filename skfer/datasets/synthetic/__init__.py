@@ -4,6 +4,7 @@ from skfer.datasets.synthetic._action_units import ACTION_UNITS
 from skfer.datasets.synthetic._dataset import make_expressions
 from skfer.datasets.synthetic._expressions import EXPRESSIONS, sample_action_units
 from skfer.datasets.synthetic._face import Face, Rendering
+from skfer.datasets.synthetic._mixed import sample_mixed_action_units
 from skfer.datasets.synthetic._photograph import wrap_photograph
 from skfer.datasets.synthetic._portrait import draw_face
 from skfer.datasets.synthetic._pose import HeadPose
@@ -19,6 +20,7 @@ __all__ = [
     "draw_face",
     "make_expressions",
     "sample_action_units",
+    "sample_mixed_action_units",
     "sample_posed_action_units",
     "sample_speech_action_units",
     "wrap_photograph",

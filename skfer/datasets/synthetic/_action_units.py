@@ -39,8 +39,9 @@ ACTION_UNITS: Mapping[int, str] = MappingProxyType(
     }
 )
 MAX_INTENSITY = 2.0
-# They belong to no expression, and draw no random numbers in the plain generator.
+# The plain generator leaves them out of its expressions, and draws no random numbers for them.
 SPEECH_UNITS = (18, 22)
+PARTING_UNITS = (22, 25, 26, 27)  # other units bare the teeth only together with one of these
 
 Intensities = Mapping[int, float | tuple[float, float]]
 Weights = Mapping[int, float]  # what each unit adds to some effect at full strength

@@ -60,11 +60,11 @@ def _nose(face: Anatomy, rng: np.random.Generator) -> list[_Feature]:
     sneer = [wing - 0.02 - 0.22j, wing + 0.16 + 0.04j, corner + rng.uniform(0.06, 0.16) + 0.08j]
     flank, nostril = 0.17 + 0.2j, wing - 0.12 - 0.04j
     return [
-        _Feature({9: 1}, root, 0.24, 0.02),
-        _Feature({9: 1}, sides, 0.24, 0.02, shades=((flank, 0.07, 0.16, 0.1),)),
-        _Feature({9: 1}, [below_eye], 0.2, 0.024, 1 - 1j),
-        _Feature({9: 1, 10: 0.5}, [hook], 0.3, 0.028, 1 - 1j, ((nostril, 0.06, 0.035, 0.2),)),
-        _Feature({10: 1, 9: 0.55, 11: 0.7}, [sneer], 0.32, 0.028, 1 - 0.5j),
+        _Feature({9: 1}, root, 0.2, 0.02),
+        _Feature({9: 1}, sides, 0.19, 0.02, shades=((flank, 0.07, 0.16, 0.1),)),
+        _Feature({9: 1}, [below_eye], 0.15, 0.024, 1 - 1j),
+        _Feature({9: 1, 10: 0.4}, [hook], 0.22, 0.028, 1 - 1j, ((nostril, 0.06, 0.035, 0.2),)),
+        _Feature({10: 1, 9: 0.45, 11: 0.7}, [sneer], 0.28, 0.028, 1 - 0.5j),
     ]
 
 
@@ -72,7 +72,7 @@ def _lower_face(face: Anatomy, rng: np.random.Generator) -> list[_Feature]:
     wing, corner = face.nose_half_width + 1j * face.nose_y, face.mouth_corner
     lips, chin, clear = 1j * face.mouth_y, 1j * face.chin_y, rng.uniform(0.07, 0.14)
     under_lip = lips + 1j * (0.58 * face.lip_height + 0.09)
-    smile = [wing - 0.17j, corner + clear - 0.04 - 0.2j, corner + clear + 0.2j]
+    smile = [wing - 0.15j, corner + clear - 0.07 - 0.2j, corner + clear - 0.02 + 0.2j]
     stretch = [wing + 0.06 - 0.04j, corner + clear - 0.04j, corner + clear - 0.02 + 0.42j]
     dimple = [corner + 0.02 - 0.12j, corner + 0.07, corner + 0.03 + 0.14j]
     droop = [corner - 0.03 - 0.02j, corner + 0.06 + 0.09j, corner + 0.1 + 0.32j]
@@ -84,9 +84,10 @@ def _lower_face(face: Anatomy, rng: np.random.Generator) -> list[_Feature]:
     ]
     seam = [lips - 0.15, lips + 0.2, corner + 0.06]
     pit, boss = (corner, 0.045, 0.04, 0.3), chin - 0.27j
+    under_cheek = (wing + 0.02 + 0.15j, 0.17, 0.11, 0.13)
     bulges = ((lips - 0.2j, 0.25, 0.05, -0.06), (under_lip - 0.03j, 0.25, 0.04, -0.12))
     return [
-        _Feature({12: 1, 6: 0.2}, [smile], 0.28, 0.026, 1 - 0.6j, (pit,)),
+        _Feature({12: 1, 6: 0.2}, [smile], 0.24, 0.026, 1 - 0.6j, (pit, under_cheek)),
         _Feature({20: 1}, [stretch], 0.2, 0.028, 1),
         _Feature({14: 1}, [dimple], 0.32, 0.022, 1, (pit,)),
         _Feature({15: 1, 20: 0.25}, [droop], 0.26, 0.024, 1 - 1j),
@@ -111,7 +112,7 @@ class Creases:
         self._grid = skin_grid(pixel)
         self._features = _upper_face(face, rng) + _nose(face, rng) + _lower_face(face, rng)
         # Young skin in flat light hardly creases; old skin in hard light creases deeply.
-        self._depth = rng.uniform(0.45, 1.35)
+        self._depth = rng.uniform(0.35, 1.35)
         self._seed = int(rng.integers(2**32))
         self._drawn: dict[int, np.ndarray] = {}
 
@@ -137,7 +138,7 @@ def _draw(feature: _Feature, grid: Grid, rng: np.random.Generator) -> np.ndarray
     for curve in feature.curves:
         through = np.array(curve) + rng.normal(0, 0.016, (3, 2)) @ [1, 1j]
         # The bulge darkens as it rolls into the furrow, and the far bank catches the light.
-        profile = ((0, 1, 0.8), (1.5, 2.0, 0.35), (-2.2, 1.4, -0.45))
+        profile = ((0, 1, 0.8), (1.5, 2.0, 0.35), (-2.2, 1.4, -0.25))
         depth = feature.darkness * rng.uniform(0.6, 1.4)
         for offset, spread, share in profile:
             stroke = grid.paired_stroke(list(through + offset * beside), spread * width)

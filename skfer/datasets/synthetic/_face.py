@@ -294,7 +294,8 @@ class Rendering:
         is_open = lips.cover(points.imag[near], face._pixel) > 0
         top, bottom = lips.upper_edge[is_open], lips.lower_edge[is_open]
         gap, y = bottom - top, points.imag[pixels]
-        colours *= face._teeth_light * (0.35 + 0.65 * ramp(gap, 0.02, 0.12))[:, None]
+        light = max(face._teeth_light, face._manner.least_light)
+        colours *= light * (0.35 + 0.65 * ramp(gap, 0.02, 0.12))[:, None]
         shadow = np.maximum(ramp(y - top, 0.05, 0.0), 0.6 * ramp(bottom - y, 0.04, 0.0))
         colours *= (1 - face._manner.lip_shadow * shadow)[:, None]
         sources = behind[pixels] - 1j * jaw * on_jaw

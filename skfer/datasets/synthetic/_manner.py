@@ -42,6 +42,7 @@ class Manner:
     tooth_gaps: float
     lip_shadow: float
     mouth_light: float
+    least_light: float  # dark skin does not make dark teeth
     tongue_height: float
 
 
@@ -64,6 +65,7 @@ PLAIN_MANNER = Manner(
     tooth_gaps=1.0,
     lip_shadow=0.0,
     mouth_light=1.0,
+    least_light=0.0,
     tongue_height=0.15,
 )
 _RANGES = {
@@ -71,22 +73,23 @@ _RANGES = {
     "widest_jaw": (0.45, 0.6),
     "pout": (-0.1, 0.4),
     "squareness": (0.0, 0.6),
-    "arch_width": (0.9, 1.3),
-    "bite_depth": (0.01, 0.09),
+    "arch_width": (1.05, 1.55),
+    "bite_depth": (0.02, 0.09),
     "lower_teeth_depth": (-0.04, 0.02),
     "tooth_gaps": (0.6, 2.2),
-    "lip_shadow": (0.25, 0.75),
-    "mouth_light": (0.7, 1.2),
+    "lip_shadow": (0.15, 0.6),
+    "mouth_light": (0.8, 1.15),
+    "least_light": (0.6, 0.9),
     "tongue_height": (0.05, 0.35),
 }
 _TYPICAL_WEIGHTS: dict[str, Weights] = {
     "lower_lid_rise": {6: 0.19, 7: 0.27, 9: 0.14, 10: 0.04, 12: 0.05, 5: -0.04},
     "upper_lid_drop": {5: -0.42, 7: 0.13, 6: 0.06, 4: 0.05, 9: 0.12, 2: -0.04},
-    "upper_lip_lift": {25: 0.022, 27: 0.025, 9: 0.025, 10: 0.06, 12: 0.05, 22: 0.035},
-    "lower_lip_fall": {25: 0.032, 16: 0.06, 12: 0.03, 20: 0.05, 22: 0.03},
+    "upper_lip_lift": {25: 0.022, 27: 0.025, 9: 0.018, 10: 0.052, 12: 0.052, 22: 0.035},
+    "lower_lip_fall": {25: 0.032, 16: 0.06, 12: 0.036, 20: 0.055, 22: 0.03},
     "thinning": {23: 0.38, 24: 0.45, 20: 0.2, 12: 0.18, 14: 0.15, 18: -0.2, 22: -0.3},
-    "upper_squaring": {10: 0.9, 9: 0.3, 12: 0.6, 20: 0.4, 22: 0.3},
-    "lower_squaring": {20: 1.3, 16: 0.7, 15: 0.5, 17: 0.5, 22: 0.3},
+    "upper_squaring": {10: 0.7, 9: 0.2, 12: 0.3, 20: 0.2, 22: 0.3},
+    "lower_squaring": {20: 1.1, 16: 0.6, 15: 0.5, 17: 0.5, 22: 0.3},
 }
 
 
@@ -107,12 +110,13 @@ def _further_pulls(face: Anatomy) -> Pulls:
         1: [(0.45 + brow - 0.15j, 0.25, 0.25, -0.018j), (0.3 + brow + 0.06j, 0.16, 0.1, -0.015j)],
         2: [(0.5 + brow - 0.15j, 0.3, 0.3, 0.005 - 0.015j)],
         4: [(0.5 + brow, 0.25, 0.16, -0.015 + 0j), (0.65 + brow, 0.25, 0.18, 0.012j)],
-        6: [(0.55 + 0.55j, 0.25, 0.2, 0.008 - 0.012j)],
+        6: [(0.7 + 0.5j, 0.25, 0.25, 0.004 - 0.012j)],
+        7: [(0.5 - 0.2j, 0.22, 0.09, -0.006 + 0.012j)],
         9: [
-            (nose - 0.2j, 0.11, 0.22, 0.03j),  # the tip is cartilage, and stays behind
-            (0.25 + lips - 0.12j, 0.25, 0.2, -0.012j),
-            (0.5 + 0.42j, 0.22, 0.22, -0.012 - 0.028j),
-            (wing - 0.08j, 0.1, 0.12, 0.028 - 0.015j),
+            (nose - 0.2j, 0.13, 0.22, 0.024j),  # the tip is cartilage, and stays behind
+            (0.45 + lips - 0.1j, 0.25, 0.25, -0.014j),
+            (0.55 + 0.45j, 0.25, 0.25, -0.014 - 0.028j),
+            (wing - 0.08j, 0.1, 0.12, 0.022 - 0.004j),
             (0.4 + brow - 0.05j, 0.28, 0.22, -0.012 + 0.016j),
             (0.3 + 0.22j, 0.14, 0.12, -0.015 - 0.012j),
         ],
@@ -123,15 +127,15 @@ def _further_pulls(face: Anatomy) -> Pulls:
             (wing - 0.08j, 0.1, 0.12, 0.015 - 0.008j),
         ],
         12: [
-            (wing + 0.12 + 0.08j, 0.22, 0.2, 0.025 - 0.015j),
-            (0.1 + lips, 0.2, 0.2, -0.01j),
-            (0.8 + lips - 0.15j, 0.25, 0.3, 0.01 - 0.012j),
-            (corner + 0.1j, 0.18, 0.18, 0.02j),
+            # In the London smiles the jowls rise, and the nose and philtrum hardly do.
+            (0.1 + nose, 0.26, 0.28, 0.021j),
+            (0.85 + lips - 0.15j, 0.25, 0.35, 0.008 - 0.025j),
+            (0.6 + lips + 0.35j, 0.28, 0.3, 0.006 - 0.032j),
         ],
         14: [(corner + 0.02, 0.16, 0.14, 0.025j), (corner + 0.25, 0.12, 0.2, -0.015 + 0j)],
-        15: [(corner + 0.1 + 0.3j, 0.22, 0.25, 0.008 + 0.015j)],
+        15: [(corner + 0.1 + 0.3j, 0.22, 0.25, 0.008 + 0.015j), (corner, 0.12, 0.12, -0.015j)],
         16: [(0.35 + lips + 0.35j, 0.25, 0.25, 0.012 + 0.015j)],
-        17: [(0.1 + lips, 0.25, 0.2, -0.008j), (0.1 + chin - 0.15j, 0.3, 0.2, -0.01j)],
+        17: [(0.1 + lips, 0.25, 0.2, -0.008j), (0.1 + chin - 0.15j, 0.3, 0.2, -0.012j)],
         20: [
             (corner + 0.1 + 0.35j, 0.3, 0.3, 0.02 + 0.025j),
             (wing + 0.1 + 0.05j, 0.22, 0.2, 0.02 + 0j),
@@ -173,7 +177,7 @@ class Relief:
     def __init__(self, grid: Grid, rng: np.random.Generator) -> None:
         self._grid = grid
         self._softness = rng.uniform(0.05, 0.12) / grid.step
-        self._from_above, self._from_side = rng.uniform(0, 0.09), rng.normal(0, 0.02)
+        self._from_above, self._from_side = rng.uniform(0, 0.07), rng.normal(0, 0.02)
         crumples = grid.noise(rng, rng.uniform(0.05, 0.12))
         self._darkening = rng.uniform(0, 0.3) + rng.uniform(0.03, 0.2) * crumples
 
@@ -183,5 +187,7 @@ class Relief:
         stretch = np.gradient(movement.real, step, axis=1) + np.gradient(movement.imag, step)[0]
         bulge = cv2.GaussianBlur(-stretch.astype(np.float32), (0, 0), self._softness)
         down, across = np.gradient(bulge, step)
-        shade = self._from_above * down + self._from_side * across - self._darkening * bulge
+        # Skin that is pushed together shadows itself; stretching it adds no light.
+        shade = self._from_above * down + self._from_side * across
+        shade -= self._darkening * np.maximum(bulge, 0)
         return np.exp(0.22 * np.tanh(shade / 0.22)).astype(np.float32)

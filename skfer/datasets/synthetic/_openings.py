@@ -9,13 +9,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from skfer.datasets.synthetic._action_units import Activation, Weights
+from skfer.datasets.synthetic._action_units import PARTING_UNITS, Activation, Weights
 from skfer.datasets.synthetic._anatomy import Anatomy, lens
 from skfer.datasets.synthetic._canvas import bell, ramp
 from skfer.datasets.synthetic._manner import Manner
 
 _HAIRLINE_GAP = 1e-3  # keeps lines that touch in order
-_PARTING = (22, 25, 26, 27)  # other units bare the teeth only together with one of these
 
 
 @dataclass(frozen=True)
@@ -133,10 +132,10 @@ def slide_lips(x: np.ndarray, face: Anatomy, manner: Manner, activation: Activat
     bottom, below = _lip_shape(
         across, manner.squareness + activation.across(x, manner.lower_squaring)
     )
-    parted = min(sum(activation.total(dict.fromkeys(_PARTING, 1.0))), 1.0)
+    parted = min(sum(activation.total(dict.fromkeys(PARTING_UNITS, 1.0))), 1.0)
 
     def baring(weights: Weights) -> np.ndarray:
-        shares = {unit: 1.0 if unit in _PARTING else parted for unit in weights}
+        shares = {unit: 1.0 if unit in PARTING_UNITS else parted for unit in weights}
         return activation.across(x, {unit: weights[unit] * shares[unit] for unit in weights})
 
     lift = np.minimum(baring(manner.upper_lip_lift), 0.15)
