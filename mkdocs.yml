@@ -31,6 +31,7 @@ nav:
   - flows.md
   - comparing.md
   - papers.md
+  - real-scores.md
   - plugins.md
   - clusters.md
   - synthetic-faces.md

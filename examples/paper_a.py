@@ -19,13 +19,15 @@ clips = load_dataset(*source) if source else make_expressions(10, head_motion=0,
 
 result = compare({"real" if source else "synthetic": clips}, "paper-a", n_jobs=-1)
 print(result.ranking[["dataset", "descriptor", "score", "score_low", "score_high"]].round(3))
+print("Crop:", *result.crops.values())
 result.save(output)
 
-faces = FaceCropper(align=False, stabilize=False).transform(clips.data)
+cropper = FaceCropper(detector="viola-jones", align=False, stabilize=False)
+faces = cropper.transform(clips.data)
 templates = FlowTemplateCorrelator().fit(OpticalFlow().transform(faces), clips.target, clips.groups)
 best = result.outcomes[result.ranking.index[0]].evaluation
 figures = {
-    "crop": plotting.plot_face_crop(clips.data[0]),
+    "crop": plotting.plot_face_crop(clips.data[0], cropper),
     "flow": plotting.plot_flow(faces[0]),
     "templates": plotting.plot_templates(templates),
     "hog": plotting.plot_hog(faces[0][-1]),

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from skfer.cli import _options as options
 from skfer.cli._console import emit, print_table, progress_bars, say
 from skfer.cli._outputs import Outputs
+
+if TYPE_CHECKING:
+    from skfer.evaluation import Comparison
 
 
 class Preset(StrEnum):
@@ -25,7 +28,7 @@ def _list_option(*names: str, help: str) -> Any:
 def compare(
     data: Annotated[list[Path], typer.Argument(help="Manifests, or folders of datasets.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="The folder for scores.csv and report.html.")
+        Path, typer.Option("--output", "-o", help="The folder for the scores, tables and report.")
     ] = Path("comparison"),
     preset: Annotated[Preset | None, typer.Option(help="Repeat a paper's study.")] = None,
     flows: Annotated[
@@ -104,15 +107,16 @@ def compare(
     settings |= {"protocol": protocol and str(protocol), "n_splits": splits, "random_state": seed}
     options.check_splits(protocol, splits)
     outputs = Outputs(overwrite, *data, detector)
-    outputs.add_files([output / "scores.csv", output / "report.html"])
+    outputs.add_files([output / name for name in evaluation.Comparison.FILES])
     given = {name: value for name, value in settings.items() if value not in (None, [])}
+    if detector:
+        given["detector"] = cropper_params(detector)["detector"]
     study = evaluation.make_study(preset and str(preset), **given)
-    study.cropper.set_params(**cropper_params(detector), size=size or study.cropper.size).fit(None)
+    study.cropper.set_params(size=size or study.cropper.size).fit(None)
     for note in study.notes:
         say(note)
     datasets = [
-        load_dataset(path, layout, subject=subject, landmarks=preset == Preset.paper_b)
-        for path in data
+        load_dataset(path, layout, subject=subject, landmarks=study.landmarks) for path in data
     ]
     for dataset in datasets:
         outputs.spare(dataset)
@@ -132,19 +136,28 @@ def compare(
     result.save(output, faces=faces)
     emit(result.ranking, style, None)
     if style == "table":
-        for name, rows in result.ranking.groupby("dataset", sort=False):
-            percent = (100 * rows[["score", "score_low", "score_high"]]).round(1)
-            table = (
-                rows[["flow", "descriptor", "classifier", "frames"]]
-                .join(percent)
-                .join(rows["ms_per_clip"].round(1))
-            )
-            is_independent = result.outcomes[rows.index[0]].evaluation.subject_independent
-            caveat = "" if is_independent else ", NOT subject-independent"
+        _print_tables(result)
+    say(f"Wrote {', '.join(result.FILES)} in {output}.")
+
+
+def _print_tables(result: "Comparison") -> None:
+    parts = ["flow", "descriptor", "classifier", "frames"]
+    for name, rows in result.ranking.groupby("dataset", sort=False):
+        percent = (100 * rows[["score", "score_low", "score_high"]]).round(1)
+        table = rows[parts].join(percent).join(rows["ms_per_clip"].round(1))
+        is_independent = result.outcomes[rows.index[0]].evaluation.subject_independent
+        caveat = "" if is_independent else ", NOT subject-independent"
+        print_table(
+            table.head(20),
+            f"\n{name}: {result.metric} (%) with its 95% interval{caveat}\n"
+            f"Crop: {result.crops[str(name)]}",
+        )
+        if len(beside := result.published[result.published["dataset"] == name]):
             print_table(
-                table.head(20), f"\n{name}: {result.metric} (%) with its 95% interval{caveat}"
+                beside[parts].join((100 * beside[["measured", "published"]]).round(1)),
+                f"\nMean recall (%) beside that of {beside['source'].iloc[0]}, "
+                f"on {beside['published_on'].iloc[0]}",
             )
-    say(f"Wrote {output / 'scores.csv'} and {output / 'report.html'}.")
 
 
 @contextmanager

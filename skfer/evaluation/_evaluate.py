@@ -4,6 +4,7 @@ import time
 import warnings
 from collections.abc import Sequence
 from copy import copy
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,10 @@ from sklearn.utils.validation import check_consistent_length
 
 from skfer._base import StatelessStep
 from skfer._samples import announce
-from skfer.evaluation._leaks import check_subjects
+from skfer.evaluation._leaks import refuse_copies
 from skfer.evaluation._splits import ProtocolSplit, Split, SubjectKFold, SubjectSplit
 from skfer.evaluation._targets import CLASSES, TargetKind, read_target
+from skfer.faces import FaceCropper
 from skfer.io import as_samples
 from skfer.models import MovementGate, fit_on_versions, fit_with_groups
 
@@ -57,9 +59,13 @@ def evaluate(model: Any, X: Any, y: Any, groups: Any = None, *, cv: Any = "kfold
     groups = None if groups is None else np.asarray(groups)
     check_consistent_length(X, y)
     splits = make_splits(cv, y, groups, stratify=kind is CLASSES)
-    first_step = model[0] if isinstance(model, Pipeline) else model
-    check_subjects(X, groups, n_jobs=getattr(first_step, "n_jobs", None))
-    model, X = _run_stateless_steps(model, X, y)
+    (steps, model), faces = _split_off_stateless(model), None
+    if steps and isinstance(steps[0], FaceCropper) and steps[0].detector is not None:
+        faces = run_stateless(steps.pop(0), X, y)
+    refuse_copies(X, groups, None, faces)
+    X = X if faces is None else faces
+    for step in steps:
+        X = run_stateless(step, X, y)
     return run_splits(model, X, y, groups, splits, kind=kind)
 
 
@@ -141,11 +147,10 @@ def _last_step(model: Any, X: Any) -> tuple[Any, Any]:
     return model, X
 
 
-def _run_stateless_steps(model: Any, X: Any, y: Any) -> tuple[Any, Any]:
-    """Run a pipeline's leading stateless steps on all samples, and return the rest of it."""
+def _split_off_stateless(model: Any) -> tuple[list[Any], Any]:
+    """A pipeline's leading stateless steps, and the rest of it."""
     if not isinstance(model, Pipeline):
-        return model, X
+        return [], model
     steps = [(name, step) for name, step in model.steps if not isinstance(step, MovementGate)]
-    while len(steps) > 1 and is_stateless(steps[0][1]):
-        X = run_stateless(steps.pop(0)[1], X, y)
-    return Pipeline(steps), X
+    leading = list(takewhile(is_stateless, (step for _, step in steps[:-1])))
+    return leading, Pipeline(steps[len(leading) :])

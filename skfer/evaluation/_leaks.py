@@ -13,7 +13,7 @@ from skfer._fingerprint import digest
 from skfer._samples import map_samples
 from skfer.exceptions import InputError
 from skfer.faces import FaceCropper
-from skfer.io import Clip, as_samples, read_frame
+from skfer.io import Clip, as_samples
 
 
 def check_subjects(X: Any, groups: Any, *, n_jobs: int | None = None) -> None:
@@ -30,12 +30,17 @@ def check_subjects(X: Any, groups: Any, *, n_jobs: int | None = None) -> None:
     Traceback (most recent call last):
     skfer.exceptions.InputError: Sample 0 of subject 'ann' and Sample 1 of subject 'bob' share ...
     """
+    refuse_copies(X, groups, n_jobs)
+
+
+def refuse_copies(X: Any, groups: Any, n_jobs: int | None, faces: Any = None) -> None:
+    """`check_subjects`. If the clips' `faces` are at hand, comparing those spares reading again."""
     if groups is None:
         return
     samples, subjects = as_samples(X), np.asarray(groups).tolist()
     check_consistent_length(samples, subjects)
     clips = [_as_clip(sample, index) for index, sample in enumerate(samples)]
-    if pair := find_shared_picture(clips, subjects, n_jobs):
+    if pair := find_shared_picture(clips, subjects, n_jobs, faces):
         first, second = (f"{clips[place].name} of subject {subjects[place]!r}" for place in pair)
         raise InputError(
             f"{first} and {second} share a picture, so one person would count as two. Give their "
@@ -44,20 +49,23 @@ def check_subjects(X: Any, groups: Any, *, n_jobs: int | None = None) -> None:
 
 
 def find_shared_picture(
-    clips: list[Clip], owners: list[Any], n_jobs: int | None
+    clips: list[Clip], owners: list[Any], n_jobs: int | None, faces: Any = None
 ) -> tuple[int, int] | None:
     """The places of two clips that have different owners and a picture in common, if any do."""
+    shown = clips if faces is None else [Clip(sample, allow_still=True) for sample in faces]
 
     def compute(places: list[int]) -> list[np.ndarray]:
-        return [np.array(list(map(digest, _ends(clips[place]))), "S32") for place in places]
+        return [np.array(list(map(digest, _ends(shown[place]))), "S32") for place in places]
 
     ends = map_samples("Looking for copies", compute, len(clips), n_jobs=n_jobs)
     marks = ((mark, place) for place, own in enumerate(ends) for mark in own)
     for mark, places in _contested(marks, owners):
-        if _is_of_a_person(mark.decode(), [clips[place] for place in places]):
+        frame = next(frame for frame in _ends(shown[places[0]]) if digest(frame) == mark.decode())
+        recordings = [place for place in places if _is_recording(clips[place])]
+        # A title or a fade from black may open anyone's recording, so those are compared whole.
+        may_be_title = faces is None and recordings == places
+        if np.ptp(frame) and (not may_be_title or _has_face(frame)):
             return _of_two_owners(places, owners)
-        # A title or a fade from black may open anyone's recording, so compare these whole.
-        recordings = (place for place in places if _is_recording(clips[place]))
         wholes = ((digest(*map(digest, clips[place].frames())), place) for place in recordings)
         for _, copies in _contested(wholes, owners):
             return _of_two_owners(copies, owners)
@@ -65,26 +73,20 @@ def find_shared_picture(
 
 
 def _as_clip(sample: Any, index: int) -> Clip:
-    return sample if isinstance(sample, Clip) else Clip(sample, index)
+    return sample if isinstance(sample, Clip) else Clip(sample, index, allow_still=True)
 
 
 def _ends(clip: Clip) -> list[np.ndarray]:
-    """A clip's outer frames. A model may also take a picture or a flow, or report a bad sample."""
+    """A clip's outer frames. A model may also take a bare picture or flow, or refuse a sample."""
     with suppress(InputError, OSError):
         if clip.length is None:  # Reaching a video's end would take as long as cropping it.
             return list(islice(clip.frames(), 1))
         return list(clip.frames({0, clip.length - 1}))
-    with suppress(InputError, OSError):
-        return [read_frame(clip.path or clip.source)]
     is_array = isinstance(clip.source, np.ndarray) and clip.source.dtype.kind in "uif"
-    return [clip.source] if is_array and clip.source.ndim > 2 else []
+    return [clip.source] if is_array and clip.source.ndim > 1 else []
 
 
-def _is_of_a_person(mark: str, clips: list[Clip]) -> bool:
-    """Any picture of a pair is, unless it is blank. In a recording, a face must be found."""
-    frame = next(frame for frame in _ends(clips[0]) if digest(frame) == mark)
-    if not all(map(_is_recording, clips)):
-        return bool(np.ptp(frame))
+def _has_face(frame: np.ndarray) -> bool:
     return bool(FaceCropper(cache=None).has_face([(frame, frame)])[0])
 
 

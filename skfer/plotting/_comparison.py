@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from skfer.plotting._lettering import lettering
+
 _PARTS = ["flow", "descriptor", "classifier", "frames"]
 
 
@@ -19,14 +21,14 @@ def method_names(ranking: pd.DataFrame) -> list[str]:
 
 def plot_differences(ranking: pd.DataFrame, most: int = 25) -> Figure:
     """Draw how far the leading methods are behind the best, with paired 95% intervals."""
-    names, rows = method_names(ranking)[:most], ranking.head(most)
+    (names, font), rows = lettering(method_names(ranking)[:most]), ranking.head(most)
     figure, ax = plt.subplots(figsize=(6, 1.1 + 0.24 * len(rows)), layout="constrained")
     places = np.arange(len(rows))
     colors = np.where(rows["behind_best_low"] > 0, "#8a8f98", "#1f6fb2").tolist()
     ax.axvline(0, color="black", linewidth=0.8)
     ax.hlines(places, 100 * rows["behind_best_low"], 100 * rows["behind_best_high"], colors)
     ax.scatter(100 * rows["behind_best"], places, c=colors, s=18, zorder=3)
-    ax.set_yticks(places, names, parse_math=False)
+    ax.set_yticks(places, names, **font)
     ax.invert_yaxis()
     ax.set_xlabel("Points behind the best (grey: clearly behind)")
     return figure
@@ -42,10 +44,12 @@ def plot_score_against_time(ranking: pd.DataFrame) -> Figure:
         ax.scatter(rows["ms_per_clip"], 100 * rows["score"], c=colors[flow], marker=markers[kind])
     handles = [ax.plot([], [], color=color, linewidth=6)[0] for color in colors.values()]
     handles += [ax.plot([], [], marker, color="#444")[0] for marker in markers.values()]
-    labels = [*("no flow" if flow == "none" else flow for flow in colors), *markers]
+    labels, font = lettering(
+        [*("no flow" if flow == "none" else flow for flow in colors), *markers]
+    )
     legend = figure.legend(handles, [f" {label}" for label in labels], loc="outside right upper")
     for text in legend.get_texts():
-        text.set_parse_math(False)
+        text.set(**font)
     ax.set(xlabel="Milliseconds a clip, from file to label", ylabel="Score (%)")
     if ranking["ms_per_clip"].max() > 20 * ranking["ms_per_clip"].min():
         ax.set_xscale("log")

@@ -148,3 +148,4 @@ def test_compare_writes_a_table_and_a_report(skfer_command, manifest, tmp_path):
     assert "balanced_accuracy" in skfer_command("compare", manifest, "-o", tmp_path, *choices).out
     assert len(pd.read_csv(tmp_path / "scores.csv")) == 3 * 2
     assert "Flows overall" in (tmp_path / "report.html").read_text()
+    assert len(pd.read_csv(tmp_path / "table.csv")) == 3

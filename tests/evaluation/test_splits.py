@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from sklearn import config_context
+from sklearn.dummy import DummyClassifier
+from sklearn.model_selection import cross_validate
 
-from skfer.evaluation import ProtocolSplit
-from skfer.exceptions import InputError
+from skfer.evaluation import LeaveOneSubjectOut, ProtocolSplit, RandomHalves
+from skfer.exceptions import InputError, SkferError
 
 
 def uneven(counts=(45, 18, 59, 25, 69, 28, 83), people=118):
@@ -33,6 +36,21 @@ def test_folds_test_each_clip_once(protocol):
     y, groups = uneven()
     tested = np.concatenate([test for _, test in ProtocolSplit(protocol).split(y, y, groups)])
     assert sorted(tested) == list(range(len(y)))
+
+
+def test_a_named_splitter_serves_scikit_learn_with_routed_groups():
+    y, groups = uneven((20, 20), 30)
+    options = {"params": {"groups": groups}, "return_indices": True}
+    with config_context(enable_metadata_routing=True):
+        result = cross_validate(DummyClassifier(), y[:, None], y, cv=RandomHalves(3), **options)
+    sides = list(zip(result["indices"]["train"], result["indices"]["test"], strict=True))
+    assert [set(groups[train]) & set(groups[test]) for train, test in sides] == [set()] * 3
+
+
+def test_leaving_one_out_takes_no_number_of_splits():
+    y, groups = uneven()
+    with pytest.raises(SkferError, match="takes no number of splits; got 3"):
+        list(LeaveOneSubjectOut(3).split(y, y, groups))
 
 
 def test_the_seed_decides_the_splits():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -58,6 +58,8 @@ class Comparison:
     outcomes: list[Outcome]
     templates: dict[str, Any]
     notes: list[str]
+
+    FILES: ClassVar = ("scores.csv", "table.csv", "table.md", "table.tex", "report.html")
 
     @property
     def metric(self) -> str:
@@ -145,7 +147,8 @@ class Comparison:
                     for descriptor, recall in paper.recalls.items()
                     if descriptor == method.descriptor
                 ]
-        return pd.DataFrame(rows)
+        figures = ["measured", "published", "published_on", "source"]
+        return pd.DataFrame(rows, columns=["dataset", *Method._fields, *figures])
 
     @cached_property
     def flow_ranks(self) -> pd.DataFrame:
@@ -200,12 +203,16 @@ class Comparison:
         """
         from skfer.evaluation.comparison._report import render_report  # Matplotlib is slow to load.
 
-        folder = Path(folder)
-        write_text(folder / "scores.csv", to_csv(self.scores))
-        write_text(folder / "table.csv", self.paper_table.to_csv())
-        write_text(folder / "table.md", self.paper_table.to_markdown())
-        write_text(folder / "table.tex", self.paper_table.to_latex())
-        write_text(folder / "report.html", render_report(self, faces))
+        table = self.paper_table
+        writers = (
+            lambda: to_csv(self.scores),
+            table.to_csv,
+            table.to_markdown,
+            table.to_latex,
+            lambda: render_report(self, faces),
+        )
+        for name, text in zip(self.FILES, writers, strict=True):
+            write_text(Path(folder) / name, text())
 
     def _places(self, trial: Trial) -> list[int]:
         return [place for place, outcome in enumerate(self.outcomes) if outcome.trial is trial]

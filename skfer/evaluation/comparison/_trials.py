@@ -88,7 +88,9 @@ def check_for_copies(trial: Trial, n_jobs: int | None) -> None:
         return
     ((train, test),) = trial.splits
     used, sides = [*train, *test], ["train"] * len(train) + ["test"] * len(test)
-    if pair := find_shared_picture(as_clips(take(trial.clips, used)), sides, n_jobs):
+    if pair := find_shared_picture(
+        as_clips(take(trial.clips, used), allow_still=True), sides, n_jobs
+    ):
         (trained, tested), (source, target) = (trial.names[used[i]] for i in pair), trial.sources
         raise InputError(
             f"{trained} of {source} and {tested} of {target} share a picture, so one person would "
