@@ -82,9 +82,7 @@ def test_read_only_input_is_taken(case):
 
 def test_it_needs_fitting_only_if_it_says_so(case):
     step, X, _ = case
-    if get_tags(step).requires_fit and not isinstance(
-        step, skfer.MovementGate
-    ):  # It only passes on.
+    if get_tags(step).requires_fit:
         with pytest.raises(NotFittedError):
             step.transform(X)
     else:

@@ -21,7 +21,7 @@ from skfer.evaluation._splits import ProtocolSplit, Split, SubjectKFold, Subject
 from skfer.evaluation._targets import CLASSES, TargetKind, read_target
 from skfer.faces import FaceCropper
 from skfer.io import as_samples
-from skfer.models import MovementGate, fit_on_versions, fit_with_groups
+from skfer.models import fit_on_versions, fit_with_groups
 
 
 def evaluate(model: Any, X: Any, y: Any, groups: Any = None, *, cv: Any = "kfold") -> Any:
@@ -151,6 +151,6 @@ def _split_off_stateless(model: Any) -> tuple[list[Any], Any]:
     """A pipeline's leading stateless steps, and the rest of it."""
     if not isinstance(model, Pipeline):
         return [], model
-    steps = [(name, step) for name, step in model.steps if not isinstance(step, MovementGate)]
+    steps = [(name, step) for name, step in model.steps if not hasattr(step, "passes_input_on")]
     leading = list(takewhile(is_stateless, (step for _, step in steps[:-1])))
     return leading, Pipeline(steps[len(leading) :])

@@ -1,20 +1,25 @@
 """Ready-made pipelines, prediction and model files."""
 
+from skfer.models._answers import Answers, answers
 from skfer.models._augment import FlowAugmenter, fit_on_versions, stacked
 from skfer.models._explain import Explanation, explain_predictions
 from skfer.models._fit import fit_with_groups
-from skfer.models._gate import MovementGate, measure_movement
+from skfer.models._gate import MovementGate, measure_movement, movement_threshold, neutral_label
+from skfer.models._gated import GatedClassifier
 from skfer.models._lda import ShrinkageLDA
+from skfer.models._nested import best_model, nested_estimators
 from skfer.models._networks import FlowCNN, FlowRNN, torch_modules
 from skfer.models._one_vs_one import LinearOneVsOne
-from skfer.models._predict import GatedClassifier, answers, predict_expressions
+from skfer.models._predict import predict_expressions, predict_faces
 from skfer.models._recipes import CLASSIFIERS, RECIPES, fusion_blocks, make_expression_pipeline
 from skfer.models._starter import load_starter_model
+from skfer.models._steps import split_model
 from skfer.models._storage import load_model, save_model
 
 __all__ = [
     "CLASSIFIERS",
     "RECIPES",
+    "Answers",
     "Explanation",
     "FlowAugmenter",
     "FlowCNN",
@@ -24,6 +29,7 @@ __all__ = [
     "MovementGate",
     "ShrinkageLDA",
     "answers",
+    "best_model",
     "explain_predictions",
     "fit_on_versions",
     "fit_with_groups",
@@ -32,8 +38,13 @@ __all__ = [
     "load_starter_model",
     "make_expression_pipeline",
     "measure_movement",
+    "movement_threshold",
+    "nested_estimators",
+    "neutral_label",
     "predict_expressions",
+    "predict_faces",
     "save_model",
+    "split_model",
     "stacked",
     "torch_modules",
 ]

@@ -1,28 +1,22 @@
 """Which regions of the face drove a prediction, found by holding each one still in turn."""
 
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 import cv2
 import numpy as np
 from sklearn.multiclass import OneVsOneClassifier
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import check_is_fitted
+from sklearn.pipeline import make_pipeline
 
 from skfer._params import check_integer
 from skfer.exceptions import SkferError
 from skfer.flow import OpticalFlow
 from skfer.io._clips import as_samples
-from skfer.models._gate import (
-    measure_movement,
-    neutral_label,
-    run_to_classifier,
-    split_after_cropper,
-    threshold_of,
-)
-from skfer.models._predict import answers, plain_model
-from skfer.models._storage import nested_estimators
+from skfer.models._answers import ask
+from skfer.models._gate import measure_movement, movement_threshold
+from skfer.models._nested import nested_estimators
+from skfer.models._predict import predict_faces, without_gate
+from skfer.models._steps import cropper_in, fitted_model, flat_steps, run_steps, split_model
 
 
 @dataclass(frozen=True)
@@ -56,7 +50,7 @@ def explain_predictions(model: Any, X: Any, *, grid: int = 10) -> list[Explanati
 
     Parameters
     ----------
-    model : fitted Pipeline with a `FaceCropper`, a search over one, or a `GatedClassifier`
+    model : fitted classifier with a `FaceCropper`
     X : sequence of clips
     grid : int
         Regions a side, from 2 to 32. Each region costs one prediction.
@@ -72,41 +66,43 @@ def explain_predictions(model: Any, X: Any, *, grid: int = 10) -> list[Explanati
     ('happiness', (128, 128))
     """
     check_integer("grid", grid, 2, 32)
-    cropping, judging = split_after_cropper(plain_model(model))
-    check_is_fitted(judging)
-    judging = _without_cache(judging)
-    samples, threshold = cropping.transform(as_samples(X)), threshold_of(judging)
+    samples, of_faces = _cropped(model, as_samples(X))
+    steps, threshold = without_gate(of_faces), movement_threshold(of_faces)
     explanations = []
     for faces, movement in zip(samples, measure_movement(samples), strict=True):
-        is_still = bool(movement < threshold)
+        table, is_still = predict_faces(of_faces, faces[None]), bool(movement < threshold)
+        if "label" not in table:
+            raise SkferError("Only a model of classes can be explained, not of units or numbers.")
+        (label,) = table["label"].tolist()
         if is_still:
-            label, drops = neutral_label(judging.classes_), np.zeros((grid, grid), np.float32)
+            drops = np.zeros((grid, grid), np.float32)
         else:
-            (label,) = judging.predict(faces[None]).tolist()
-            drops = _lost_lead(judging, faces, judging.classes_.tolist().index(label), grid)
+            drops = _lost_lead(steps, faces, steps[-1].classes_.tolist().index(label), grid)
         evidence = cv2.resize(drops, faces.shape[:0:-1], interpolation=cv2.INTER_CUBIC)
         explanations.append(Explanation(label, faces, evidence, is_still))
     return explanations
 
 
-def _without_cache(pipeline: Pipeline) -> Pipeline:
-    """The flows of altered faces are never needed again, and would crowd out those that are."""
-    pipeline = deepcopy(pipeline)
-    for step in nested_estimators(pipeline):
-        if isinstance(step, OpticalFlow):
+def _cropped(model: Any, X: Any) -> tuple[Any, Any]:
+    """The clips' faces, and a copy of the model that takes them."""
+    steps = flat_steps(fitted_model(model))
+    start = next((index for index, step in enumerate(steps) if cropper_in(step)), 0)
+    cropper, of_faces = split_model(make_pipeline(*steps[start:]))
+    for step in nested_estimators(of_faces):
+        if isinstance(step, OpticalFlow):  # Flows of altered faces would crowd out useful ones.
             step.cache = None
-    return pipeline
+    return cropper.transform(run_steps(steps[:start], X)), of_faces
 
 
-def _lost_lead(judging: Pipeline, faces: np.ndarray, column: int, grid: int) -> np.ndarray:
+def _lost_lead(steps: list[Any], faces: np.ndarray, column: int, grid: int) -> np.ndarray:
     """For each region `(grid, grid)`, the class's lead less its lead with that region still."""
     rows, columns = (_windows(length, grid) for length in faces.shape[1:])
     undo = faces[0] - faces.astype(np.float32)
     leads = []
     for row in rows:  # A row at a time, since a long clip's flows take much memory.
         masks = row[:, None] * columns[:, None, None, :]
-        leads.append(_lead(judging, np.rint(faces + masks * undo).astype(np.uint8), column))
-    return (_lead(judging, faces[None], column) - np.array(leads)).astype(np.float32)
+        leads.append(_lead(steps, np.rint(faces + masks * undo).astype(np.uint8), column))
+    return (_lead(steps, faces[None], column) - np.array(leads)).astype(np.float32)
 
 
 def _windows(length: int, grid: int) -> np.ndarray:
@@ -115,9 +111,9 @@ def _windows(length: int, grid: int) -> np.ndarray:
     return np.clip(1.5 - distance, 0, 1).astype(np.float32)
 
 
-def _lead(judging: Pipeline, faces: np.ndarray, column: int) -> np.ndarray:
+def _lead(steps: list[Any], faces: np.ndarray, column: int) -> np.ndarray:
     """How far one class's score is above the mean of the others'."""
-    classifier, features, _ = run_to_classifier(judging, faces)
+    classifier, features = steps[-1], run_steps(steps[:-1], faces)
     if isinstance(classifier, OneVsOneClassifier) and hasattr(
         classifier.estimator, "decision_function"
     ):
@@ -129,10 +125,10 @@ def _lead(judging: Pipeline, faces: np.ndarray, column: int) -> np.ndarray:
             if column in (first, second)
         ]
         return np.mean(margins, axis=0)
-    scores = np.array(list(answers(classifier, features)[1].values()))
-    if not len(scores):
+    scores = ask(classifier, features).scores
+    if scores is None:
         raise SkferError(
             f"{type(classifier).__name__} gives no scores to explain. Use a classifier with "
             "decision_function or predict_proba."
         )
-    return scores[column] - np.delete(scores, column, axis=0).mean(axis=0)
+    return scores[:, column] - np.delete(scores, column, axis=1).mean(axis=1)

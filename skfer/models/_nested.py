@@ -9,11 +9,19 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 
-def nested(value: Any, kind: Any = object) -> Iterator[Any]:
-    """Each object of a kind inside a value, in whatever container, once and depth first."""
+def best_model(model: Any) -> Any:
+    """A fitted search's best estimator, or else the model itself."""
+    return getattr(model, "best_estimator_", model)
+
+
+def nested(value: Any, kind: Any = object, *, in_use: bool = False) -> Iterator[Any]:
+    """Each object of a kind inside a value, in whatever container, once and depth first.
+
+    With `in_use`, a fitted search stands for its best estimator alone.
+    """
     seen, waiting = {}, [value]
     while waiting:
-        item = waiting.pop()
+        item = best_model(waiting.pop()) if in_use else waiting.pop()
         if id(item) not in seen:
             seen[id(item)] = item
             if isinstance(item, kind):
@@ -24,6 +32,12 @@ def nested(value: Any, kind: Any = object) -> Iterator[Any]:
 def nested_estimators(model: Any) -> Iterator[BaseEstimator]:
     """Every estimator inside a model, the fitted copies too."""
     return nested(model, BaseEstimator)
+
+
+def learned(model: Any, attribute: str, default: Any = None) -> Any:
+    """An attribute of the first estimator in a model that has it."""
+    values = (getattr(step, attribute, None) for step in nested_estimators(model))
+    return next((value for value in values if value is not None), default)
 
 
 def _contents(value: Any) -> Iterable[Any]:

@@ -1,30 +1,15 @@
-"""Predictions in which a still face is called neutral."""
+"""Tables of predictions, in which a still face is neutral."""
 
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.pipeline import Pipeline
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
-from skfer.exceptions import SkferError
-from skfer.io._frames import is_path
-from skfer.models._fit import best_model, fit_with_groups
-from skfer.models._gate import neutral_label, run_to_classifier, split_after_cropper, threshold_of
-
-
-def answers(classifier: Any, X: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The labels, and a `score_<class>` column of decision values, or else of probabilities."""
-    labels = classifier.predict(X)
-    for method in ("decision_function", "predict_proba"):
-        if hasattr(classifier, method):
-            scores = getattr(classifier, method)(X)
-            columns = [-scores, scores] if scores.ndim == 1 else scores.T
-            names = [f"score_{name}" for name in classifier.classes_]
-            return labels, dict(zip(names, columns, strict=True))
-    return labels, {}
+from skfer.io._clips import as_samples
+from skfer.models._answers import ask
+from skfer.models._gate import measure_movement, movement_threshold
+from skfer.models._gated import GatedClassifier
+from skfer.models._steps import faces_and_features, fitted_model, flat_steps, run_steps
 
 
 def predict_expressions(model: Any, X: Any) -> pd.DataFrame:
@@ -32,108 +17,62 @@ def predict_expressions(model: Any, X: Any) -> pd.DataFrame:
 
     Parameters
     ----------
-    model : fitted Pipeline from a `FaceCropper`, a search over one, or a `GatedClassifier`
-        Its `MovementGate` gives the threshold. Without one, only a face that is still to within
-        the noise of measurement is neutral.
+    model : fitted estimator with a `FaceCropper`
+        Its pipelines, searches and ensembles may be nested in any way; `movement_threshold` gives
+        its threshold. If it or its last step has a `predict_table` method, that is asked instead.
     X : sequence of clips
 
     Returns
     -------
     DataFrame
-        `label`; `movement` in face widths; and `score_<class>`, which are decision values and not
-        probabilities.
+        For classes: `label`; its `probability`, if the model has `predict_proba`; `movement` in
+        face widths; and `score_<class>`, which are decision values where the model has them, and
+        otherwise probabilities. For action units, a 0/1 column a unit takes the place of `label`,
+        and a still face has no unit. For a number, `value` does, whatever the movement.
     """
-    model = best_model(model)
-    pipeline = plain_model(model)
-    check_is_fitted(pipeline)
-    classifier, X, movement = run_to_classifier(pipeline, X)
-    threshold = threshold_of(pipeline)
-    labels, scores = answers(classifier, X)
-    neutral = neutral_label(classifier.classes_)
-    if isinstance(model, GatedClassifier):
-        scores[f"score_{neutral}"] = neutral_score(scores, neutral, movement, threshold)
-        scores = {f"score_{name}": scores[f"score_{name}"] for name in model.classes_}
-    labels = np.where(movement < threshold, neutral, labels.astype(object))
-    return pd.DataFrame({"label": labels, "movement": movement} | scores)
+    return _table(model, X, are_faces=False)
 
 
-def plain_model(model: Any) -> Any:
-    """The fitted model inside a search or a `GatedClassifier`, or else the model itself."""
-    if is_path(model):
-        raise SkferError(f"Give a model, not its path: load_model({str(model)!r}) reads it.")
-    model = best_model(model)
-    if isinstance(model, GatedClassifier):
-        check_is_fitted(model)
-        return model.pipeline_
-    return model
-
-
-def neutral_score(
-    scores: dict[str, np.ndarray], neutral: str, movement: np.ndarray, threshold: float
-) -> np.ndarray:
-    """Above every other score just where the face is still, so that the top score is the label."""
-    by_gate = np.max(list(scores.values()), axis=0) + (1 - movement / threshold)
-    return np.where(movement < threshold, by_gate, scores.get(f"score_{neutral}", by_gate))
-
-
-class GatedClassifier(ClassifierMixin, BaseEstimator):
-    """A pipeline whose own `predict` answers "neutral" where the face does not move.
+def predict_faces(model: Any, faces: Any, *, gate: bool = True) -> pd.DataFrame:
+    """Give the table of `predict_expressions` for faces that are cropped already.
 
     Parameters
     ----------
-    pipeline : Pipeline
-        From a `FaceCropper` to a classifier, with a `MovementGate` to learn the threshold.
-
-    Attributes
-    ----------
-    pipeline_ : Pipeline
-        The fitted copy, which keeps to the classes that it was trained on.
-    classes_ : ndarray of str
-        Those classes and neutral.
-
-    Examples
-    --------
-    >>> from skfer import make_expression_pipeline
-    >>> from skfer.datasets import make_expressions
-    >>> clips = make_expressions(2, labels=["happiness", "surprise"])
-    >>> model = GatedClassifier(make_expression_pipeline()).fit(clips.data, clips.target)
-    >>> first_frame = clips.data[0][0]
-    >>> model.predict([(first_frame, first_frame)]).tolist()
-    ['neutral']
+    model : fitted estimator of faces
+        As `split_model` gives it.
+    faces : uint8 array of shape (n, T, size, size)
+    gate : bool
+        False leaves out the neutral rule and `movement`, for a caller that judges stillness itself.
     """
+    if gate:
+        return _table(model, faces, are_faces=True)
+    *transformers, last = without_gate(model)
+    features = run_steps(transformers, faces)
+    if hasattr(last, "predict_table"):
+        return last.predict_table(features)
+    return ask(last, features, model).table()
 
-    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
-    def __init__(self, pipeline: Pipeline) -> None:
-        self.pipeline = pipeline
+def without_gate(model: Any) -> list[Any]:
+    """A model's steps, with those inside a last `GatedClassifier` in its place."""
+    *transformers, last = flat_steps(model)
+    return transformers + (
+        without_gate(last.pipeline_) if isinstance(last, GatedClassifier) else [last]
+    )
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Fit a copy of the pipeline, passing `groups` to the steps that ask for them."""
-        split_after_cropper(self.pipeline)  # Without faces there is no movement to measure.
-        if not all(isinstance(label, str) for label in np.ravel(y)):
-            raise SkferError('The labels must be strings, since "neutral" joins them.')
-        self.pipeline_ = fit_with_groups(clone(self.pipeline), X, y, groups)
-        return self
 
-    @property
-    def classes_(self) -> np.ndarray:
-        learned = self.pipeline_.classes_
-        return np.unique([*learned, neutral_label(learned)])
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Return each clip's label."""
-        return predict_expressions(self, X)["label"].to_numpy(str)
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Return a score for each of `classes_`. Scores are not probabilities.
-
-        Neutral's is the best score plus `1 - movement / threshold`. With two classes in all, the
-        result is the second's score less the first's, as elsewhere in scikit-learn.
-        """
-        scores = predict_expressions(self, X).drop(columns=["label", "movement"]).to_numpy()
-        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = False
-        return tags
+def _table(model: Any, X: Any, are_faces: bool) -> pd.DataFrame:
+    if hasattr(model, "predict_table"):
+        return model.predict_table(X)
+    *transformers, last = flat_steps(model := fitted_model(model))
+    X = as_samples(X)
+    if hasattr(last, "predict_table"):
+        return last.predict_table(run_steps(transformers, X))
+    faces, features = (X, run_steps(transformers, X)) if are_faces else faces_and_features(model, X)
+    movement = np.full(len(X), np.nan) if faces is None else measure_movement(faces)
+    own = ask(last, features, model)
+    gated = GatedClassifier.overrule(own, movement / movement_threshold(model))
+    if not own.is_one_class:
+        return gated.table(movement)
+    # The scores stay the model's own, for its own classes.
+    return gated._replace(scores=None).table(movement).assign(**own.score_columns())

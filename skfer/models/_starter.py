@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.pipeline import Pipeline
 
-from skfer.models._predict import GatedClassifier
+from skfer.models._gated import GatedClassifier
 from skfer.models._recipes import make_expression_pipeline
 
 WEIGHTS = files("skfer.models") / "starter_weights.npz"

@@ -18,8 +18,7 @@ from skfer._files import StrPath, replacing
 from skfer.exceptions import ModelFileError
 from skfer.io import existing, is_path
 from skfer.models import _stored_names as names
-from skfer.models._fit import best_model
-from skfer.models._nested import nested, nested_estimators
+from skfer.models._nested import best_model, nested, nested_estimators
 from skfer.models._stored_steps import (
     add_newer_parameters,
     check_feature_versions,

@@ -1,7 +1,6 @@
 """Running a fitted pipeline on faces that are cropped already."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +8,17 @@ import numpy as np
 from skfer.exceptions import SkferError
 from skfer.faces._detectors import Detector, ViolaJones, resolve_detector
 from skfer.flow import OpticalFlow
-from skfer.models import GatedClassifier, load_starter_model
-from skfer.models._fit import best_model
-from skfer.models._gate import neutral_label, run_to_classifier, split_after_cropper, threshold_of
-from skfer.models._predict import answers, neutral_score, plain_model
-from skfer.models._storage import nested_estimators
+from skfer.models import (
+    Answers,
+    GatedClassifier,
+    best_model,
+    load_starter_model,
+    movement_threshold,
+    nested_estimators,
+    neutral_label,
+    predict_faces,
+    split_model,
+)
 
 # A gate learns from pairs with the head's turn left in, which the tracker takes out. And strong
 # posed training clips would set it above the expressions that people make in conversation.
@@ -32,26 +37,23 @@ class FaceClassifier:
     def __init__(self, model: Any, threshold: float | None, interval: float) -> None:
         self.interval = interval
         model = load_starter_model() if model is None else best_model(model)
-        pipeline = plain_model(model)
-        front, back = split_after_cropper(pipeline)
-        if len(front) > 1 or not hasattr(pipeline, "classes_"):
+        pipeline = getattr(model, "pipeline_", model)
+        if not isinstance(getattr(pipeline, "classes_", None), np.ndarray):
             raise SkferError(
-                "To track, the model must be fitted and start with its FaceCropper, as those from "
-                "`skfer train` do."
+                "To track, the model must be fitted and give classes. load_model opens a path."
             )
-        self.size: int = front[0].size
-        self.detector: Detector = resolve_detector(front[0].detector) or ViolaJones()
-        learned = min(_SKIN_SHARE * threshold_of(pipeline), _MOST_THRESHOLD)
+        cropper, self._steps = split_model(model)
+        self.size: int = cropper.size
+        self.detector: Detector = resolve_detector(cropper.detector) or ViolaJones()
+        learned = min(_SKIN_SHARE * movement_threshold(model), _MOST_THRESHOLD)
         self.threshold = learned if threshold is None else threshold
         self.neutral = neutral_label(pipeline.classes_.tolist())
-        self._steps = deepcopy(back)
+        self._classes = pipeline.classes_.tolist()
         for step in nested_estimators(self._steps):
             if isinstance(step, OpticalFlow):  # No frame comes twice, so a cache would only grow.
                 step.set_params(cache=None, n_jobs=None)
         self._scores_neutral = isinstance(model, GatedClassifier)
-        has_scores = any(
-            hasattr(pipeline[-1], name) for name in ("decision_function", "predict_proba")
-        )
+        has_scores = any(hasattr(pipeline, name) for name in ("decision_function", "predict_proba"))
         self._learned_columns, self.score_columns = (
             [f"score_{name}" for name in one.classes_ if has_scores] for one in (pipeline, model)
         )
@@ -61,9 +63,9 @@ class FaceClassifier:
         answered: list[Answer] = []
         for start in range(0, len(pairs), _BATCH):
             faces = np.array(pairs[start : start + _BATCH])
-            labels, scores = answers(*run_to_classifier(self._steps, faces)[:2])
-            table = np.reshape(list(scores.values()), (-1, len(labels))).T.tolist()
-            answered += map(Answer, labels.tolist(), table)
+            table = predict_faces(self._steps, faces, gate=False)
+            scores = table[self._learned_columns].to_numpy().tolist()
+            answered += map(Answer, table["label"].tolist(), scores)
         return answered
 
     def gate(self, answered: list[Answer], shares: np.ndarray) -> tuple[list, list[dict]]:
@@ -71,7 +73,8 @@ class FaceClassifier:
         labels, table = zip(*answered, strict=True)
         scores = dict(zip(self._learned_columns, np.transpose(table), strict=True))
         if self._scores_neutral and scores:
-            scores[f"score_{self.neutral}"] = neutral_score(scores, self.neutral, shares, 1)
+            own = Answers(np.array(labels), np.array(table), None, self._classes, True)
+            scores = GatedClassifier.overrule(own, shares).score_columns()
         rows = np.reshape(list(scores.values()), (-1, len(labels))).T.tolist()
         return (
             [

@@ -104,7 +104,7 @@ def test_mistakes_are_explained(clips):
     X = clips.data[:1]
     with pytest.raises(SkferError, match=r"grid.*got 1"):
         explain_predictions(load_starter_model(), X, grid=1)
-    with pytest.raises(SkferError, match="with a FaceCropper"):
+    with pytest.raises(SkferError, match="start with a FaceCropper"):
         explain_predictions(load_starter_model().pipeline_[1:], X)
     with pytest.raises(NotFittedError):
         explain_predictions(Pipeline([("crop", FaceCropper()), ("last", LogisticRegression())]), X)

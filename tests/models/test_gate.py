@@ -1,12 +1,25 @@
 import numpy as np
 import pytest
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import VotingClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
-from skfer import MovementGate, make_expression_pipeline, predict_expressions
+from skfer import FaceCropper, MovementGate, SoftHOG, make_expression_pipeline, predict_expressions
 from skfer.exceptions import SkferError
-from skfer.models import GatedClassifier, fit_with_groups, measure_movement
+from skfer.models import (
+    GatedClassifier,
+    fit_with_groups,
+    measure_movement,
+    movement_threshold,
+    predict_faces,
+    split_model,
+)
 from skfer.models._gate import LEAST_MOVEMENT
 
 
@@ -54,7 +67,7 @@ def test_the_wrapper_can_be_searched(clips, stills):
 
 
 def test_mistakes_are_explained(clips):
-    with pytest.raises(SkferError, match="with a FaceCropper"):
+    with pytest.raises(SkferError, match=r"with a FaceCropper.*is a clip"):
         GatedClassifier(LinearSVC()).fit(clips.data, clips.target)
     with pytest.raises(SkferError, match="must be strings"):
         GatedClassifier(make_expression_pipeline()).fit(clips.data, np.arange(18) % 3)
@@ -68,3 +81,86 @@ def test_the_wrapper_passes_on_the_subjects(clips):
     plain = fit_with_groups(make_expression_pipeline("flowcorr"), X, y, groups)
     gated = fit_with_groups(GatedClassifier(make_expression_pipeline("flowcorr")), X, y, groups)
     np.testing.assert_allclose(gated.pipeline_.decision_function(X), plain.decision_function(X))
+
+
+def small(classifier="svm"):
+    return make_expression_pipeline(classifier=classifier).set_params(crop__size=64)
+
+
+NESTINGS = {
+    "pipeline": lambda: make_pipeline(small()),
+    "parts": lambda: make_pipeline(small()[:2], small()[2:]),
+    "calibrated": lambda: CalibratedClassifierCV(small(), cv=2),
+    "calibrated faces": lambda: make_pipeline(
+        small()[0], CalibratedClassifierCV(small()[1:], cv=2)
+    ),
+    "search": lambda: make_pipeline(GridSearchCV(small(), {"crop__size": [48, 64]}, cv=2)),
+    "vote": lambda: VotingClassifier([("svm", small()), ("lda", small("lda"))]),
+    "gated faces": lambda: make_pipeline(small()[0], GatedClassifier(small()[2:])),
+    "gated calibration": lambda: GatedClassifier(CalibratedClassifierCV(small(), cv=2)),
+}
+
+
+@pytest.mark.parametrize("nesting", NESTINGS)
+def test_a_still_face_is_neutral_however_the_model_is_nested(clips, stills, nesting):
+    model, X = NESTINGS[nesting]().fit(clips.data, clips.target), [*clips.data[:3], *stills]
+    table = predict_expressions(model, X)
+    assert table["label"].tolist() == [*clips.target[:3], *["neutral"] * 6]
+    assert table["movement"].notna().all()
+    assert movement_threshold(model) > 5 * LEAST_MOVEMENT
+    cropper, of_faces = split_model(model)
+    assert predict_faces(of_faces, cropper.transform(X)).equals(table)
+    ungated = predict_faces(of_faces, cropper.transform(X), gate=False)
+    assert set(ungated["label"]) <= set(clips.target)
+    assert "movement" not in ungated
+
+
+def test_a_model_that_no_one_crop_serves_is_gated_but_not_split(clips):
+    branches = [make_pipeline(FaceCropper(size), SoftHOG()) for size in (32, 64)]
+    late = make_pipeline(FunctionTransformer(), small())
+    for model, cause in [
+        (make_pipeline(make_union(*branches), LinearSVC()), "different settings"),
+        (late, "steps before it"),
+    ]:
+        model.fit(clips.data, clips.target)
+        assert predict_expressions(model, [clips.data[0][[0, 0]]])["label"].item() == "neutral"
+        with pytest.raises(SkferError, match=cause):
+            split_model(model)
+
+
+def test_a_model_with_its_own_table_is_asked_for_it():
+    class Own:
+        def predict_table(self, X):
+            return X
+
+    assert predict_expressions(Own(), "clips") == "clips"
+
+
+def test_probabilities_are_passed_on(clips, stills):
+    assert not hasattr(GatedClassifier(small()), "predict_proba")
+    model = GatedClassifier(small("lda")).fit(clips.data, clips.target)
+    X = [*clips.data[:3], stills[0]]
+    given = model.predict_proba(X)
+    np.testing.assert_allclose(given[:3, [0, 2, 3]], model.pipeline_.predict_proba(X[:3]))
+    assert given[:, 1].tolist() == [0, 0, 0, 1]
+    np.testing.assert_allclose(given.sum(axis=1), 1)
+    for each in (model, model.pipeline_):
+        np.testing.assert_allclose(predict_expressions(each, X)["probability"], given.max(axis=1))
+
+
+@pytest.mark.parametrize("classifier", ["svm", "lda"])
+def test_weights_are_passed_on(clips, classifier):
+    # Each clip comes again, more often, under a wrong label that has no weight.
+    X, y = clips.data[:9] * 3, [*clips.target[:9], *np.roll(clips.target[:9], 1).tolist() * 2]
+    model = GatedClassifier(make_pipeline(small(classifier)))
+    model.fit(X, y, sample_weight=[1] * 9 + [0] * 18)
+    assert model.score(clips.data[9:], clips.target[9:]) == 1
+    unweighted = clone(model).fit(X[:9], y[:9])
+    assert movement_threshold(model) == movement_threshold(unweighted)
+
+
+def test_weights_are_not_dropped_in_silence(clips):
+    with pytest.raises(SkferError, match="KNeighborsClassifier takes no sample_weight"):
+        GatedClassifier(small(KNeighborsClassifier())).fit(
+            clips.data, clips.target, sample_weight=np.ones(18)
+        )
