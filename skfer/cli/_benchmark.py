@@ -31,7 +31,7 @@ def benchmark(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure the error and time of flow methods on faces that are moved by a known flow."""
-    from skfer.evaluation._flow_benchmark import benchmark_flow
+    from skfer.evaluation import benchmark_flow
 
     outputs = Outputs(overwrite)
     outputs.spare_clips([photographs] if photographs else [])
@@ -57,7 +57,6 @@ def benchmark(
         for title, table in tables.items():
             print_table(table.reset_index(), title)
     if figure:
-        from skfer.plotting import save_figure
-        from skfer.plotting._flow_benchmark import plot_flow_benchmark
+        from skfer.plotting import plot_flow_benchmark, save_figure
 
         save_figure(plot_flow_benchmark(result.summary()), figure)

@@ -64,7 +64,7 @@ def emit(table: "pd.DataFrame", style: str, output: Path | None, document: Any =
 
     JSON holds `document`, or else the table's rows.
     """
-    from skfer.io._tables import to_csv
+    from skfer.io import to_csv
 
     def render(kind: str) -> str:
         if kind == "csv":

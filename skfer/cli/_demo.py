@@ -8,7 +8,6 @@ import typer
 from skfer._files import DEMO_DATA, is_sealed, replacing_sealed, write_text
 from skfer.cli import _options as options
 from skfer.cli._console import progress_bars, say
-from skfer.cli._evaluate import report
 from skfer.exceptions import SkferError
 
 if TYPE_CHECKING:
@@ -33,13 +32,14 @@ def demo(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Draw synthetic faces, then train and test on them. Needs no data and no network."""
-    from skfer.cli._inputs import build_pipeline
+    from skfer.cli._reports import report
+    from skfer.cli._training import build_pipeline
     from skfer.datasets import make_expressions
     from skfer.evaluation import evaluate
 
     if output:
         _check_folder(output, overwrite)
-    model = build_pipeline(recipe, flow, "viola-jones", "apex", jobs, None)
+    model = build_pipeline(recipe, flow, None, {}, jobs, None)
     say(f"Drawing {subjects} synthetic people, each with seven expressions.")
     clips = make_expressions(subjects, return_flow=False, random_state=seed)
     say(f"Testing the {recipe} recipe on people it has not seen. A first run also compiles it.")
@@ -68,7 +68,7 @@ def _check_folder(folder: Path, overwrite: bool) -> None:
 def write_clips(clips: "Bunch", folder: Path) -> None:
     from PIL import Image
 
-    from skfer.io._tables import to_csv
+    from skfer.io import to_csv
 
     table = clips.frame[["subject", "label"]].copy()
     for column, frame in (("neutral", 0), ("apex", -1)):

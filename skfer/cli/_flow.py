@@ -39,7 +39,8 @@ def flow(
     pictures: Annotated[bool, typer.Option(help="Write each flow as a colour picture.")] = True,
     size: Annotated[int, typer.Option(help="Side of the crops, in pixels.")] = 256,
     detector: options.Detector = None,
-    frames: options.Frames = "apex",
+    frames: options.Frames = None,
+    face: options.Face = None,
     skip_no_face: options.SkipNoFace = False,
     jobs: options.Jobs = -1,
     cache: options.Cache = None,
@@ -51,7 +52,7 @@ def flow(
     from skfer._samples import announce
     from skfer.cli._flow_steps import step_streams
     from skfer.cli._inputs import cache_setting, cropper_params, listed_clips, usable
-    from skfer.datasets._bunch import NO_FACE
+    from skfer.datasets import NO_FACE
     from skfer.faces import FaceCropper
     from skfer.flow import OpticalFlow
     from skfer.io import as_clips
@@ -59,14 +60,14 @@ def flow(
     # Every frame of a clip is too much to keep, so such a clip is judged while it is exported.
     is_seen_twice = skip_no_face and frames != "all"
     kept = cache_setting(cache) if cache or is_seen_twice else None
-    cropper = FaceCropper(size, n_jobs=jobs, cache=kept, **cropper_params(detector, frames))
+    cropper = FaceCropper(size, n_jobs=jobs, cache=kept, **cropper_params(detector, frames, face))
     cropper.fit(None)
     optical_flow = OpticalFlow(method, n_jobs=jobs, cache=cache and kept).fit(None)
     outputs = Outputs(False)
     outputs.add_pictures_folder(output)
     rows, numbers = [], Counter[str]()
     with progress_bars():
-        dataset = listed_clips(clips)
+        dataset = listed_clips(clips, stills=False)
         outputs.spare(dataset)
         samples = as_clips(usable(dataset, cropper, is_seen_twice).data)
         for first, stream in step_streams(samples, cropper, optical_flow):

@@ -11,8 +11,7 @@ from skfer._samples import announce, report_progress
 from skfer.exceptions import NoFaceError, SkferError
 from skfer.faces import FaceCropper
 from skfer.flow import OpticalFlow
-from skfer.io import Clip, WithLandmarks
-from skfer.io._clips import renamed
+from skfer.io import Clip, WithLandmarks, renamed
 
 _BYTES_AT_ONCE = 64 * 1024**2
 _FLOW_BYTES_A_PIXEL = 8

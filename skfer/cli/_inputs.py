@@ -1,53 +1,44 @@
-"""From command-line arguments to datasets and pipelines."""
+"""From command-line arguments to samples and their crops."""
 
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from sklearn.pipeline import Pipeline
 from sklearn.utils import Bunch
 
 from skfer.cli._console import say
-from skfer.cli._outputs import Outputs
-from skfer.datasets import TABLE_SUFFIXES, drop_faceless, find_clips, load_dataset, load_manifest
-from skfer.datasets._bunch import NO_FACE, suit_cropper, unlabelled
+from skfer.datasets import (
+    NO_FACE,
+    TABLE_SUFFIXES,
+    drop_faceless,
+    find_clips,
+    load_manifest,
+    unlabelled,
+)
 from skfer.exceptions import InputError
 from skfer.faces import FaceCropper
-from skfer.flow._registry import resolve_method
-from skfer.io._clips import _NEUTRAL_NAME, list_frames
-from skfer.io._frames import IMAGE_SUFFIXES
-from skfer.models import make_expression_pipeline
+from skfer.io import IMAGE_SUFFIXES, is_named_neutral, list_frames
 
 _FILE_COLUMNS = ["path", "neutral", "apex", "landmarks"]
 
 
-def labelled_clips(
-    path: Path,
-    layout: str | None,
-    subject: str | None,
-    cropper: FaceCropper,
-    skip_no_face: bool,
-    outputs: Outputs,
-) -> Bunch:
-    """Load a dataset, and switch off the cropper's detection if its frames are cropped already."""
-    dataset = load_dataset(path, layout, subject=subject)
-    outputs.spare(dataset)
-    suit_cropper(cropper, dataset)
-    return usable(dataset, cropper, skip_no_face)
+def listed_clips(paths: list[Path], stills: bool | None) -> Bunch:
+    """The samples that the arguments name, with whatever else their manifests say of them.
 
-
-def listed_clips(paths: list[Path]) -> Bunch:
-    """The clips that the arguments name, with whatever else their manifests say of them."""
-    are_images = [path.suffix.lower() in IMAGE_SUFFIXES for path in paths]
-    if are_images == [True, True]:
-        parts = [unlabelled([tuple(map(str, _neutral_first(*paths)))])]
-    elif any(are_images):
-        raise InputError(
-            "Images make a clip only as a pair: the neutral face, then the expression. "
-            "Put more frames in a folder, or more pairs in a manifest."
-        )
+    `stills` is as in `find_clips`, and also applies to the pictures among the arguments.
+    """
+    pictures = [path for path in paths if _is_picture(path)]
+    if stills or len(pictures) < 2:
+        parts = [_listed(path, stills) for path in paths]
+    elif pictures == paths and (len(pictures) == 2 or stills is False):
+        frames = _neutral_first(*pictures) if len(pictures) == 2 else pictures
+        _mention_stills(frames, "the arguments", stills)
+        parts = [unlabelled([tuple(map(str, frames))])]
     else:
-        parts = [_listed(path) for path in paths]
+        raise InputError(
+            f"The {len(pictures)} pictures may be separate photographs, or frames. To predict "
+            "each by itself, give --stills. For one clip, name just its pictures and give --clips."
+        )
     dataset = unlabelled([clip for part in parts for clip in part.data])
     tables = [part.frame.drop(columns=_FILE_COLUMNS, errors="ignore") for part in parts]
     dataset.frame = pd.concat(tables, ignore_index=True)
@@ -56,22 +47,38 @@ def listed_clips(paths: list[Path]) -> Bunch:
     return dataset
 
 
-def _neutral_first(first: Path, second: Path) -> tuple[Path, Path]:
+def _is_picture(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES and not path.is_dir()
+
+
+def _neutral_first(first: Path, second: Path) -> list[Path]:
     """A shell expands `ann/*.jpg` by the alphabet, which can put the expression first."""
-    named = [bool(_NEUTRAL_NAME.search(path.stem)) for path in (first, second)]
+    named = [is_named_neutral(first), is_named_neutral(second)]
     is_whole_folder = first.is_file() and list_frames(first.parent) == [second, first]
     if named == [False, True] or (is_whole_folder and not named[0] and first.name < second.name):
         say(f"Taking {second} for the neutral face, by its name.")
-        return second, first
-    return first, second
+        return [second, first]
+    return [first, second]
 
 
-def _listed(path: Path) -> Bunch:
-    if path.is_dir():
-        return find_clips(path)
-    if path.suffix.lower() in TABLE_SUFFIXES:
-        return load_manifest(path, require_labels=False)
-    return unlabelled([str(path)])
+def _listed(path: Path, stills: bool | None) -> Bunch:
+    if not path.is_dir():
+        is_table = path.suffix.lower() in TABLE_SUFFIXES
+        return load_manifest(path, require_labels=False) if is_table else unlabelled([str(path)])
+    dataset = find_clips(path, stills=stills)
+    if dataset.target is None and not dataset.sources:  # No dataset says that they are frames.
+        for folder in filter(Path.is_dir, map(Path, dataset.data)):
+            _mention_stills(list_frames(folder), folder, stills)
+    return dataset
+
+
+def _mention_stills(frames: list[Path], place: object, stills: bool | None) -> None:
+    """Even well-numbered pictures may be photographs, unless they start on a neutral one."""
+    if stills is None and len(frames) > 1 and not is_named_neutral(frames[0]):
+        say(
+            f"Reading the {len(frames)} pictures in {place} as one clip. "
+            "For separate photographs, give --stills."
+        )
 
 
 def usable(dataset: Bunch, cropper: FaceCropper, skip_no_face: bool) -> Bunch:
@@ -94,12 +101,16 @@ def report_skipped(dataset: Bunch) -> None:
             say(f"Skipped {len(rows) - len(shown)} more for that reason.")
 
 
-def cropper_params(detector: str | None, frames: str = "apex") -> dict[str, Any]:
-    detector = detector or "viola-jones"
-    return {
-        "detector": None if detector.lower() == "none" else detector,
-        "frames": frames_param(frames),
-    }
+def cropper_params(
+    detector: str | None, frames: str | None = None, face: int | None = None
+) -> dict[str, Any]:
+    """Those parameters of `FaceCropper` that were given, so that the others keep their defaults."""
+    params: dict[str, Any] = {} if face is None else {"face": face}
+    if detector:
+        params["detector"] = None if detector.lower() == "none" else detector
+    if frames:
+        params["frames"] = frames_param(frames)
+    return params
 
 
 def frames_param(frames: str) -> str | int:
@@ -108,14 +119,3 @@ def frames_param(frames: str) -> str | int:
 
 def cache_setting(folder: Path | None) -> str:
     return str(folder.absolute()) if folder else "memory"
-
-
-def build_pipeline(
-    recipe: str, flow: str, detector: str | None, frames: str, jobs: int, cache: Path | None
-) -> Pipeline:
-    resolve_method(flow)
-    model = make_expression_pipeline(
-        str(recipe), flow=flow, n_jobs=jobs, cache=cache_setting(cache)
-    )
-    model["crop"].set_params(**cropper_params(detector, frames)).fit(None)
-    return model

@@ -13,6 +13,18 @@ class RecipeName(StrEnum):
     fusion = "fusion"
     flowcorr = "flowcorr"
     dynhog = "dynhog"
+    still = "still"
+
+
+class ClassifierName(StrEnum):
+    svm = "svm"
+    lda = "lda"
+
+
+class TargetTypeName(StrEnum):
+    classes = "classes"
+    action_units = "action_units"
+    numbers = "numbers"
 
 
 class ProtocolName(StrEnum):
@@ -51,7 +63,25 @@ Clips = Annotated[
     list[Path],
     typer.Argument(help="Videos, folders and manifests; or two images, neutral then apex."),
 ]
-Recipe = Annotated[RecipeName, typer.Option(help="The pipeline.")]
+Recipe = Annotated[RecipeName, typer.Option(help="The pipeline; still takes single photographs.")]
+Classifier = Annotated[
+    ClassifierName | None,
+    typer.Option(help="The last step; lda gives probabilities.", show_default="svm"),
+]
+Target = Annotated[
+    str,
+    typer.Option(help="What to learn: label, action_units, or another column of the manifest."),
+]
+TargetType = Annotated[
+    TargetTypeName | None,
+    typer.Option(help="How to read that column.", show_default="by its name and cells"),
+]
+Face = Annotated[
+    int | None,
+    typer.Option(
+        min=0, help="Which of several faces to read, by size.", show_default="0, the largest"
+    ),
+]
 Flow = Annotated[str, typer.Option(help="The flow method; `skfer plugins` lists them.")]
 Jobs = Annotated[
     int, typer.Option("--jobs", "-j", help="Threads; -1 is every core.", callback=_check_jobs)
@@ -61,7 +91,10 @@ Cache = Annotated[
 ]
 Detector = Annotated[
     str | None,
-    typer.Option(help="viola-jones (the default), a YuNet .onnx file, or none for cropped frames."),
+    typer.Option(
+        help="mesh, viola-jones, a YuNet .onnx file, or none for cropped frames.",
+        show_default="mesh",
+    ),
 ]
 Layout = Annotated[
     str | None,
@@ -71,7 +104,10 @@ Subject = Annotated[
     str | None,
     typer.Option(help="In a label/clip tree, a regular expression for a name's subject."),
 ]
-Frames = Annotated[str, typer.Option(help="Frames to use: apex, last, all, or a count.")]
+Frames = Annotated[
+    str | None,
+    typer.Option(help="Frames to use: apex, last, all, or a count.", show_default="apex"),
+]
 SkipNoFace = Annotated[
     bool, typer.Option("--skip-no-face", help="List and leave out clips with no face, and go on.")
 ]

@@ -100,7 +100,7 @@ class Outputs:
                 )
 
     def _frames(self) -> Iterator[Path]:
-        from skfer.io._clips import list_frames
+        from skfer.io import list_frames
 
         for folder in filter(Path.is_dir, self._frame_folders):
             yield from list_frames(folder)

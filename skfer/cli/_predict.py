@@ -1,7 +1,8 @@
 """`skfer predict`."""
 
+from itertools import compress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,9 +11,20 @@ from skfer.cli._console import emit, print_table, progress_bars
 from skfer.cli._outputs import Outputs
 from skfer.exceptions import ModelFileError
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ACTIVE = 0.5  # Of a full action.
+_FIRST_COLUMNS = ["clip", "label", "probability"]
+
 
 def predict(
-    clips: options.Clips,
+    clips: Annotated[
+        list[Path],
+        typer.Argument(
+            help="Videos, folders, manifests or a photograph; or two images, neutral then apex."
+        ),
+    ],
     model: Annotated[
         Path | None,
         typer.Option(
@@ -30,6 +42,15 @@ def predict(
         list[str] | None,
         typer.Option(help="The full name of a type of yours that the model holds."),
     ] = None,
+    stills: Annotated[
+        bool | None,
+        typer.Option(
+            "--stills/--clips",
+            help="Read each picture by itself, or pictures that lie together as a clip's frames.",
+            show_default=False,
+        ),
+    ] = None,
+    face: options.Face = None,
     skip_no_face: options.SkipNoFace = False,
     jobs: options.Jobs = -1,
     cache: options.Cache = None,
@@ -37,13 +58,12 @@ def predict(
     output: options.Output = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Name the expression in each clip, or "neutral" where the face does not move."""
-    from skfer.cli._inputs import cache_setting, listed_clips, usable
-    from skfer.datasets._bunch import clip_names
+    """Name the expression in each clip or photograph."""
+    from skfer.cli._inputs import cache_setting, cropper_params, listed_clips, usable
+    from skfer.datasets import clip_names
     from skfer.faces import FaceCropper
     from skfer.flow import OpticalFlow
-    from skfer.models import load_model, load_starter_model, predict_expressions
-    from skfer.models._storage import nested_estimators
+    from skfer.models import load_model, load_starter_model, nested_estimators, predict_expressions
 
     outputs = Outputs(overwrite, model)
     outputs.spare_clips(clips)
@@ -53,16 +73,20 @@ def predict(
     pipeline = load_model(model, trusted=trust or ()) if model else load_starter_model()
     steps = list(nested_estimators(pipeline))
     croppers = [step for step in steps if isinstance(step, FaceCropper)]
-    if not croppers or not hasattr(pipeline, "classes_"):
-        raise ModelFileError(f"{model} is not a fitted pipeline from FaceCropper to a classifier.")
+    if not croppers or not _can_predict(pipeline):
+        raise ModelFileError(f"{model} is not a fitted pipeline from FaceCropper to a prediction.")
     for step in steps:
         if isinstance(step, FaceCropper | OpticalFlow):
             is_seen_twice = skip_no_face or explain
             step.set_params(
                 n_jobs=jobs, cache=cache_setting(cache) if cache or is_seen_twice else None
             )
+    for cropper in croppers:
+        cropper.set_params(**cropper_params(None, face=face))
+    if stills is None and model and all(cropper.frames == "still" for cropper in croppers):
+        stills = True
     with progress_bars():
-        dataset = listed_clips(clips)
+        dataset = listed_clips(clips, stills)
         outputs.spare(dataset)
         dataset = usable(dataset, croppers[0], skip_no_face)
         names = clip_names(dataset.data)
@@ -76,7 +100,33 @@ def predict(
     given = dataset.frame.rename(columns=lambda name: f"given_{name}" if name in table else name)
     emit(table.join(given.loc[:, ~given.columns.duplicated()]), style, output)
     if style == "table":
-        print_table(table.filter(["clip", "label", "movement", "explanation"]))
+        print_table(_in_brief(table))
+
+
+def _can_predict(model: Any) -> bool:
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
+    try:
+        check_is_fitted(model)
+    except (NotFittedError, TypeError):
+        return False
+    return hasattr(model, "predict")
+
+
+def _in_brief(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Without scores and columns that say nothing, and with the active units in one column."""
+    units = table.filter(regex=r"^AU\d+$")
+    brief = table.drop(columns=[*units, *table.filter(regex="^score_")])
+    if "faces" in brief and brief["faces"].max() < 2:
+        brief = brief.drop(columns="faces")
+    if not units.empty:
+        numbers = [str(int(name.removeprefix("AU"))) for name in units.columns]
+        codings = [
+            "+".join(compress(numbers, row)) or "none" for row in units.to_numpy() >= _ACTIVE
+        ]
+        brief.insert(brief.columns.isin(_FIRST_COLUMNS).sum(), "action_units", codings)
+    return brief.dropna(axis=1, how="all")
 
 
 def _picture_paths(names: list[str], folder: Path) -> list[Path]:
@@ -86,8 +136,7 @@ def _picture_paths(names: list[str], folder: Path) -> list[Path]:
 
 def _save_explanations(model: Any, clips: list[Any], paths: list[Path]) -> None:
     from skfer.models import explain_predictions
-    from skfer.plotting._explanation import plot_explanation
-    from skfer.plotting._panels import save_figure
+    from skfer.plotting import plot_explanation, save_figure
 
     for clip, path in zip(clips, paths, strict=True):
         save_figure(plot_explanation(*explain_predictions(model, [clip])), path)

@@ -1,6 +1,13 @@
 """Datasets: loaders for clips on disk, and a generator of synthetic ones."""
 
-from skfer.datasets._bunch import NO_FACE, clip_names, drop_faceless, select, suit_cropper
+from skfer.datasets._bunch import (
+    NO_FACE,
+    clip_names,
+    drop_faceless,
+    select,
+    suit_cropper,
+    unlabelled,
+)
 from skfer.datasets._folders import load_dataset, load_folders
 from skfer.datasets._manifest import load_manifest
 from skfer.datasets._public import (
@@ -43,4 +50,5 @@ __all__ = [
     "make_expressions",
     "select",
     "suit_cropper",
+    "unlabelled",
 ]

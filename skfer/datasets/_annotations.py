@@ -11,7 +11,7 @@ import pandas as pd
 from skfer.datasets._targets import ACTION_UNITS
 from skfer.datasets._tree import Entry, Tree
 from skfer.exceptions import InputError
-from skfer.io._table_reader import NoHeaderError, read_table
+from skfer.io import NoHeaderError, read_table
 
 CKPLUS_FRAME = r"(?P<subject>S\d{3})_(?P<take>\d{3})_(?P<frame>\d+)"
 _SHEET_COLUMNS = {"subject", "filename", "estimated emotion"}

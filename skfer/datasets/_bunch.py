@@ -48,12 +48,13 @@ def make_dataset(
 
 
 def unlabelled(clips: list[Any], skipped: Iterable[tuple[str, str]] = ()) -> Bunch:
+    """A dataset of clips that nothing is known about."""
     return make_dataset(clips, pd.DataFrame(index=range(len(clips))), skipped)
 
 
 def suit_cropper(cropper: FaceCropper, dataset: Bunch) -> None:
     """Switch the default detector off where a dataset's frames are cropped already."""
-    if dataset.get("cropped") and cropper.detector == "viola-jones":
+    if dataset.get("cropped") and cropper.detector == FaceCropper().detector:
         cropper.set_params(detector=None)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from sklearn.utils import Bunch
 
@@ -10,12 +10,15 @@ from skfer._files import StrPath
 from skfer._params import check_choice
 from skfer.datasets._layouts import LAYOUTS, Layout
 from skfer.datasets._manifest import load_manifest
+from skfer.datasets._photographs import PhotographsError, doubts_about
 from skfer.datasets._public import dataset_of, load_layout
 from skfer.datasets._side_tables import BY_FOLDERS, manifest_in, refuse_label_tables
 from skfer.datasets._targets import LABELS, Target
 from skfer.datasets._tree import Tree
 from skfer.exceptions import InputError, SkferError
-from skfer.io._frames import existing
+from skfer.io import existing
+
+_ASK_FOR_STILLS = "ask for stills (--recipe still, --stills or stills=True)"
 
 
 class NoLabelFoldersError(InputError):
@@ -91,7 +94,19 @@ def load_dataset(
         raise (failure or error) from None
     if failure:
         refuse_label_tables(tree)
+    if layout is None:
+        _refuse_photographs_as_clips(dataset)
     return dataset
+
+
+def _refuse_photographs_as_clips(dataset: Bunch) -> None:
+    """A tree of `train/happy/photo.jpg` would pass for clips that are labelled `train`."""
+    folders = [clip for clip in dataset.data if Path(clip).is_dir()]
+    if len(doubts := doubts_about(folders)) > len(folders) / 2:
+        raise PhotographsError(
+            f"{doubts[0]} For photographs, name the folder that holds the labels' folders, and "
+            f"{_ASK_FOR_STILLS}. For clips, give the layout 'folders' (or --clips, to predict)."
+        )
 
 
 def recognise(tree: Tree) -> str | None:
@@ -166,10 +181,10 @@ def _labelled_samples(tree: Tree, stills: bool) -> list[PurePosixPath]:
                 "folders of frames directly inside. List its clips in a manifest."
             )
         if not stills:
-            raise InputError(
+            raise PhotographsError(
                 f"{tree.root} is not a known dataset, and each of its folders of pictures may be "
-                "one clip, or a label's photographs. For photographs, ask for stills "
-                "(stills=True). For clips, name each folder, or list them in a manifest."
+                f"one clip, or a label's photographs. For photographs, {_ASK_FOR_STILLS}. For "
+                "clips, list them in a manifest (or give --clips, to predict)."
             )
     if not stills:
         return clips

@@ -9,10 +9,7 @@ from skfer._files import StrPath
 from skfer.datasets._bunch import make_dataset
 from skfer.datasets._targets import LABELS, Target
 from skfer.exceptions import InputError
-from skfer.io import WithLandmarks
-from skfer.io._clips import names_clips
-from skfer.io._frames import existing
-from skfer.io._table_reader import read_table
+from skfer.io import WithLandmarks, existing, names_clips, read_table
 
 
 def load_manifest(

@@ -8,9 +8,7 @@ from skfer._files import is_sealed
 from skfer.datasets._targets import CLASS_COLUMN
 from skfer.datasets._tree import Tree, is_named_after
 from skfer.exceptions import InputError
-from skfer.io._clips import names_clips
-from skfer.io._frames import list_files
-from skfer.io._table_reader import MAX_TABLE_BYTES, has_header
+from skfer.io import MAX_TABLE_BYTES, has_header, list_files, names_clips
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 BY_FOLDERS = "give the layout 'folders' to take the labels from the folders' names."

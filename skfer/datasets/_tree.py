@@ -12,7 +12,7 @@ from natsort import natsorted
 
 from skfer._files import EXPORT, StrPath, is_sealed
 from skfer.exceptions import InputError
-from skfer.io._frames import IMAGE_SUFFIXES, existing
+from skfer.io import IMAGE_SUFFIXES, existing
 
 MAX_FILES = 2_000_000
 VIDEO_SUFFIXES = frozenset(

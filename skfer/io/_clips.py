@@ -185,10 +185,14 @@ def as_clips(X: Any, *, allow_still: bool = False) -> list[Clip]:
     return clips
 
 
+def is_named_neutral(picture: Path) -> bool:
+    return bool(_NEUTRAL_NAME.search(picture.stem))
+
+
 def list_frames(folder: Path) -> list[Path]:
     """A folder's images in numeric order. One named as neutral leads, if no number places it."""
     frames = list_files(folder, IMAGE_SUFFIXES)
-    neutral = [frame for frame in frames if _NEUTRAL_NAME.search(frame.stem)]
+    neutral = list(filter(is_named_neutral, frames))
     if len(neutral) != 1:
         return frames
     others = [frame for frame in frames if frame != neutral[0]]

@@ -9,6 +9,7 @@ from skfer.plotting._faces import plot_face_crop, plot_flow, plot_templates
 from skfer.plotting._flow_benchmark import plot_flow_benchmark
 from skfer.plotting._hog import plot_dynhog, plot_hog
 from skfer.plotting._panels import save_figure
+from skfer.plotting._target_scores import plot_predicted_numbers, plot_unit_scores
 from skfer.plotting._timeline import plot_timeline
 
 __all__ = [
@@ -23,8 +24,10 @@ __all__ = [
     "plot_flow",
     "plot_flow_benchmark",
     "plot_hog",
+    "plot_predicted_numbers",
     "plot_score_against_time",
     "plot_templates",
     "plot_timeline",
+    "plot_unit_scores",
     "save_figure",
 ]

@@ -123,7 +123,10 @@ def test_plugins_lists_the_built_in_methods(skfer_command):
         ("predict -m clips.csv 0a.png 0b.png", "not a skfer model"),
         ("evaluate clips.csv --protocol loso --splits 3", "--splits cannot be used with loso"),
         ("compare clips.csv --protocol loso --splits 3", "--splits cannot be used with loso"),
-        ("flow 0a.png -o out", "only as a pair"),
+        ("flow 0a.png -o out", "a single image"),
+        ("predict 0a.png 0b.png 1b.png", "give --stills"),
+        ("train clips.csv -o model --recipe still --frames last", "Leave out --frames"),
+        ("train clips.csv -o model --target mood", "has no 'mood' column"),
     ],
 )
 def test_a_mistake_gets_one_clear_line(skfer_command, folder, monkeypatch, arguments, cause):

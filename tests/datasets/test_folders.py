@@ -1,12 +1,17 @@
 """Recognising what a folder holds."""
 
+import shutil
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from skfer._files import EXPORT, seal
 from skfer.datasets import find_clips, load_dataset, load_folders
 from skfer.exceptions import InputError
+from skfer.io import read_video
 
 TREE = "fear/a.mp4", "fear/b.mp4", "anger/c.mp4"
 
@@ -168,3 +173,72 @@ def test_kdefs_neutral_photographs_are_a_class_of_stills(tmp_path):
     stills = load_dataset(make(tmp_path, "AF01HAS.JPG", "AF01NES.JPG"), stills=True)
     assert relative(stills, tmp_path) == ["AF01HAS.JPG", "AF01NES.JPG"]
     assert stills.target.tolist() == ["happiness", "neutral"]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "1 2 3 4 5 7 8 9",
+        "0.25 0.5 0.75 1.25",
+        "img.033 img.067 img.100 img.133",
+        "neutral frame1 frame2",
+        "S5_1_onset S5_2 S5_3_apex",
+        "img46 img59 img86",
+        "12-00-57 12-00-58 12-00-59 12-01-00 12-01-01",
+        "ann bob",
+    ],
+)
+def test_a_numbered_series_is_one_clip(tmp_path, names):
+    make(tmp_path, *(f"{name}.png" for name in names.split()))
+    assert find_clips(tmp_path).data == [str(tmp_path)]
+
+
+@pytest.mark.parametrize(
+    ("names", "sign"),
+    [
+        ("ann bob cy", "not one numbered series"),
+        ("ann1 ann2 bob1", "not one numbered series"),
+        ("neutral happy sad", "not one numbered series"),
+        ("061 068 086 096 103 141", "numbers jump"),
+        ("s1_happy s1_sad s2_happy s2_sad s3_happy s3_sad", "numbers jump"),
+    ],
+)
+def test_pictures_that_are_named_like_photographs_raise_the_question(tmp_path, names, sign):
+    files = [f"{name}.png" for name in names.split()]
+    make(tmp_path, *files)
+    with pytest.raises(InputError, match=f"{sign}.*--stills.*--clips"):
+        find_clips(tmp_path)
+    assert relative(find_clips(tmp_path, stills=True), tmp_path) == sorted(files)
+    assert find_clips(tmp_path, stills=False).data == [str(tmp_path)]
+
+
+def test_pictures_of_several_sizes_raise_the_question(tmp_path):
+    for number in range(3):
+        Image.new("L", (40 + number, 40)).save(tmp_path / f"{number}.png")
+    with pytest.raises(InputError, match="width or height"):
+        find_clips(tmp_path)
+
+
+def test_real_people_who_are_numbered_like_frames_raise_the_question(shared_data, tmp_path):
+    for number, photograph in enumerate(sorted(shared_data.glob("london/neutral/*.jpg"))[:20]):
+        shutil.copy(photograph, tmp_path / f"frame_{number:03}.jpg")
+    with pytest.raises(InputError, match="sizes jump"):
+        find_clips(tmp_path)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png"])
+def test_the_frames_of_a_real_video_are_a_clip(shared_data, tmp_path, suffix):
+    for number, frame in enumerate(islice(read_video(shared_data / "video/grid/lbax4n.mpg"), 25)):
+        Image.fromarray(frame.grey()).save(tmp_path / f"{number}.{suffix}")
+    assert find_clips(tmp_path).data == [str(tmp_path)]
+
+
+def test_the_halves_of_a_set_of_photographs_do_not_become_labels(tmp_path):
+    folders = "test/fear", "test/joy", "train/fear", "train/joy"
+    make(tmp_path, *(f"{folder}/{name}.jpg" for folder in folders for name in ("al", "bo", "cy")))
+    for load in (load_dataset, find_clips, partial(load_dataset, stills=True)):
+        with pytest.raises(InputError, match="separate photographs"):
+            load(tmp_path)
+    assert len(find_clips(tmp_path, stills=True).data) == 12
+    assert relative(find_clips(tmp_path, stills=False), tmp_path) == list(folders)
+    assert len(load_dataset(tmp_path, "folders").data) == 4
