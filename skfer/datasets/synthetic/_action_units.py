@@ -77,6 +77,8 @@ class Activation:
     def across(self, x: np.ndarray, weights: Weights) -> np.ndarray:
         """The same sum at each x, blending from one side to the other over the midline."""
         left, right = self.total(weights)
+        if left == right:  # mostly both 0, and one number broadcasts for less than an array
+            return np.asarray(left, x.dtype)
         return right + (left - right) * ramp(x, -0.25, 0.25)
 
 

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 # Centre, horizontal and vertical standard deviation, and height of a Gaussian.
 Blob = tuple[complex, float, float, float]
+# Three points to pass through, width and darkness.
+Stroke = tuple[Sequence[complex], float, float]
 
 
 def bell(distance: np.ndarray) -> np.ndarray:
@@ -96,18 +98,29 @@ class Grid:
 
     def paired_stroke(self, through: Sequence[complex], width: float) -> np.ndarray:
         """A curve through three points that fades towards its ends, and its mirror image."""
+        return self.paired_strokes([(through, width, 1.0)])
+
+    def paired_strokes(self, strokes: Sequence[Stroke]) -> np.ndarray:
+        """The sum of several such curves, drawn at once."""
+        dabs = zip(*(self._dabs(*stroke) for stroke in strokes), strict=True)
+        path, widths, weights = (np.concatenate(column) for column in dabs)
+        widths, weights = np.tile(widths, 2), np.tile(weights, 2)
+        return self.gaussians(np.concatenate([path, -path.conj()]), widths, widths, weights)
+
+    def _dabs(
+        self, through: Sequence[complex], width: float, darkness: float
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The centres, widths and weights of the Gaussians that make up a stroke."""
         start, middle, end = through
         drawn_width = float(np.hypot(width, 0.5 * self.step))
         length = abs(middle - start) + abs(end - middle)
         count = int(length / drawn_width) + 4
-        along = np.linspace(0, 1, count)
-        path = (
-            start + along * (end - start) + along * (1 - along) * (4 * middle - 2 * (start + end))
-        )
+        along = np.arange(count) / (count - 1)
+        arch = along * (1 - along)
+        path = start + along * (end - start) + arch * (4 * middle - 2 * (start + end))
         # A line finer than a pixel is drawn wider and fainter, with the same amount of ink.
-        ink = width * length / count / (np.sqrt(2 * np.pi) * drawn_width**2)
-        weights = np.tile(ink * np.sqrt(4 * along * (1 - along)), 2)
-        return self.gaussians(np.r_[path, -path.conj()], drawn_width, drawn_width, weights)
+        ink = darkness * width * length / count / (np.sqrt(2 * np.pi) * drawn_width**2)
+        return path, np.full(count, drawn_width), ink * np.sqrt(4 * arch)
 
     def noise(self, rng: np.random.Generator, grain: float) -> np.ndarray:
         """Smooth noise with features `grain` wide, the same at every resolution."""

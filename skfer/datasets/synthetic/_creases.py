@@ -6,7 +6,7 @@ import numpy as np
 
 from skfer.datasets.synthetic._action_units import Activation, Weights
 from skfer.datasets.synthetic._anatomy import Anatomy
-from skfer.datasets.synthetic._canvas import Blob, Grid, look_up
+from skfer.datasets.synthetic._canvas import Blob, Grid, Stroke, look_up
 from skfer.datasets.synthetic._wrinkles import skin_grid
 
 
@@ -132,7 +132,7 @@ class Creases:
 
 
 def _draw(feature: _Feature, grid: Grid, rng: np.random.Generator) -> np.ndarray:
-    darkness = np.zeros(grid.shape, np.float32)
+    strokes: list[Stroke] = []
     width = feature.width * rng.uniform(0.7, 1.4)
     beside = width * feature.overhang / abs(feature.overhang)
     for curve in feature.curves:
@@ -141,8 +141,8 @@ def _draw(feature: _Feature, grid: Grid, rng: np.random.Generator) -> np.ndarray
         profile = ((0, 1, 0.8), (1.5, 2.0, 0.35), (-2.2, 1.4, -0.25))
         depth = feature.darkness * rng.uniform(0.6, 1.4)
         for offset, spread, share in profile:
-            stroke = grid.paired_stroke(list(through + offset * beside), spread * width)
-            darkness += depth * share * stroke
+            strokes.append(((through + offset * beside).tolist(), spread * width, depth * share))
+    darkness = grid.paired_strokes(strokes) if strokes else np.zeros(grid.shape, np.float32)
     if feature.shades:
         darkness += rng.uniform(0.3, 1.5) * grid.paired_blobs(*feature.shades)
     if feature.pits:

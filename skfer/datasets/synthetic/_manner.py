@@ -35,6 +35,7 @@ class Manner:
     squareness: float
     upper_squaring: Weights
     lower_squaring: Weights
+    sticking: float  # the share of the lips, at the corners, that parts only under strain
     rigid_teeth: bool  # or else they bend with the lips
     arch_width: float
     bite_depth: float  # of the upper teeth's edge, below the closed lips
@@ -58,6 +59,7 @@ PLAIN_MANNER = Manner(
     squareness=0.0,
     upper_squaring={},
     lower_squaring={},
+    sticking=0.0,
     rigid_teeth=False,
     arch_width=1.0,
     bite_depth=0.06,
@@ -73,6 +75,7 @@ _RANGES = {
     "widest_jaw": (0.45, 0.6),
     "pout": (-0.1, 0.4),
     "squareness": (0.0, 0.6),
+    "sticking": (0.0, 0.35),
     "arch_width": (1.05, 1.55),
     "bite_depth": (0.02, 0.09),
     "lower_teeth_depth": (-0.04, 0.02),

@@ -128,9 +128,11 @@ def _lip_shape(across: np.ndarray, squareness: np.ndarray) -> tuple[np.ndarray, 
 
 def slide_lips(x: np.ndarray, face: Anatomy, manner: Manner, activation: Activation) -> Slide:
     seam, across, jaw = face.lip_seam(x), face.across_mouth(x), jaw_drop(manner, activation)
-    top, above = _lip_shape(across, manner.squareness + activation.across(x, manner.upper_squaring))
-    bottom, below = _lip_shape(
-        across, manner.squareness + activation.across(x, manner.lower_squaring)
+    strain = np.minimum(activation.across(x, {12: 1.0, 20: 1.0, 27: 1.0, 26: 0.5, 10: 0.4}), 1)
+    across_opening = across / (1 - manner.sticking * (1 - strain))
+    (top, above), (bottom, below) = (
+        _lip_shape(across_opening, manner.squareness + activation.across(x, squaring))
+        for squaring in (manner.upper_squaring, manner.lower_squaring)
     )
     parted = min(sum(activation.total(dict.fromkeys(PARTING_UNITS, 1.0))), 1.0)
 
