@@ -1,5 +1,6 @@
 """The standard names of expressions."""
 
+import re
 from collections.abc import Iterable
 
 NEUTRAL = "neutral"
@@ -11,5 +12,6 @@ _OTHER_SPELLINGS = frozenset(
 
 
 def are_standard(labels: Iterable[object]) -> bool:
-    """Whether each label is a standard expression, in any of its common spellings."""
-    return {str(label).lower() for label in labels} <= STANDARD_LABELS | _OTHER_SPELLINGS
+    """Whether each label is a standard expression, in any common spelling, or a unit like AU06."""
+    others = {str(label).lower() for label in labels} - STANDARD_LABELS - _OTHER_SPELLINGS
+    return all(re.fullmatch(r"au\d\d?", label) for label in others)

@@ -7,9 +7,9 @@ import pytest
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import estimator_checks, get_tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 import skfer
+from skfer.exceptions import InputError
 
 STEPS = [
     (skfer.FaceCropper(32, cache=None), "clips"),
@@ -104,39 +104,71 @@ def test_the_parameter_checks_of_scikit_learn(case, check):
 
 
 class Reshaped(TransformerMixin, BaseEstimator):
-    """Makes each row of a table into a sample, so that scikit-learn's other checks can run."""
+    """Makes each row of a table into a sample, so that scikit-learn's other checks can run.
+
+    It checks nothing itself: a NaN, an empty table or a missing fit is left for the step to refuse.
+    """
 
     def __init__(self, step, kind):
         self.step = step
         self.kind = kind
 
     def fit(self, X, y=None):
-        X, y = validate_data(self, X, y)
-        self.step_ = clone(self.step).fit(self._samples(X), np.asarray(y, float) > 0)
+        step = clone(self.step)
+        # A stateless step reads its samples only when it transforms them.
+        step.fit_transform(self._samples(X), None if y is None else np.asarray(y, float) > 0)
+        self.step_ = step
         return self
 
     def transform(self, X):
-        check_is_fitted(self)
-        X = validate_data(self, X, reset=False)
-        return np.reshape(self.step_.transform(self._samples(X)), (len(X), -1))
+        samples = self._samples(X)
+        return np.reshape(getattr(self, "step_", self.step).transform(samples), (len(samples), -1))
 
     def _samples(self, X):
-        waves = np.sin(np.arange(512).reshape(2, 16, 16) / 9 + np.float32(X[:, :1, None, None]))
-        return (
-            np.moveaxis(waves, 1, -1)[:, None]
-            if self.kind == "flows"
-            else np.uint8(127 + 99 * waves)
-        )
+        phases = np.asarray(X, np.float32)[:, :1, None, None]
+        with np.errstate(invalid="ignore"):
+            waves = np.sin(np.arange(512).reshape(2, 16, 16) / 9 + phases)
+        return np.moveaxis(waves, 1, -1)[:, None] if self.kind == "flows" else 0.5 + 0.4 * waves
 
     def __sklearn_tags__(self):
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        tags.transformer_tags.preserves_dtype = []
+        tags = get_tags(self.step)
+        tags.input_tags.two_d_array = True
         return tags
 
 
-@pytest.mark.parametrize(("step", "kind"), STEPS, ids=repr)
-def test_the_other_checks_of_scikit_learn(step, kind):
-    step = clone(step).set_params(detector=None) if kind == "clips" else step
-    results = estimator_checks.check_estimator(Reshaped(step, kind), on_skip=None)
-    assert sum(result["status"] == "passed" for result in results) > 35
+# Left out are the checks of a table's columns and storage, which a sample of frames does not have.
+SAMPLE_CHECKS = [
+    "dict_unchanged",
+    "dont_overwrite_parameters",
+    "estimators_dtypes",
+    "estimators_fit_returns_self",
+    "estimators_nan_inf",
+    "estimators_overwrite_params",
+    "estimators_pickle",
+    "f_contiguous_array_estimator",
+    "fit2d_1sample",
+    "fit_idempotent",
+    "fit_score_takes_y",
+    "methods_sample_order_invariance",
+    "methods_subset_invariance",
+    "pipeline_consistency",
+    "readonly_memmap_input",
+]
+
+
+@pytest.fixture(params=STEPS, ids=lambda case: repr(case[0]))
+def reshaped(request):
+    step, kind = request.param
+    return Reshaped(clone(step).set_params(detector=None) if kind == "clips" else step, kind)
+
+
+def test_the_sample_checks_of_scikit_learn(reshaped):
+    is_stateful = get_tags(reshaped).requires_fit
+    fitted_check = "transformers_unfitted" if is_stateful else "transformers_unfitted_stateless"
+    for check in [*SAMPLE_CHECKS, fitted_check]:
+        getattr(estimator_checks, f"check_{check}")(type(reshaped.step).__name__, reshaped)
+
+
+def test_no_samples_are_refused(reshaped):
+    with pytest.raises(InputError, match="no samples"):
+        reshaped.fit(np.empty((0, 3)), [])

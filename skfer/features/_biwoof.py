@@ -3,11 +3,11 @@
 import numpy as np
 
 from skfer.features._cells import direction_means, shares_of_total, strain_means
-from skfer.features._descriptor import BinnedDescriptor
+from skfer.features._descriptor import GridDescriptor
 from skfer.features._raw_flow import total_flow
 
 
-class BiWOOF(BinnedDescriptor):
+class BiWOOF(GridDescriptor):
     """Each cell's shares of flow by direction, weighted by its strain (Liong et al., 2018).
 
     The flow is summed over time, and each row has length 1, or 0 where nothing deforms. Bin 0
@@ -19,6 +19,11 @@ class BiWOOF(BinnedDescriptor):
         Cells a side.
     bins : int
         Directions over the full circle.
+
+    References
+    ----------
+    Liong, See, Wong and Phan (2018). "Less is more: Micro-expression recognition from video using
+    apex frame". Signal Processing: Image Communication 62, 82-92.
     """
 
     _prefix = "biwoof"

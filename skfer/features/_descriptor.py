@@ -41,28 +41,26 @@ def numbered(word: str, count: int) -> list[str]:
     return [f"{word}{index}" for index in range(count)]
 
 
-class Descriptor(StatelessStep):
-    """Describes each sample's flows, or its faces."""
-
-    takes_faces: ClassVar[bool] = False
-
-    def _samples(self, X: Any) -> list[np.ndarray]:
-        return (as_faces if self.takes_faces else as_flows)(X, type(self).__name__)
+def samples_for(step: Any, X: Any) -> list[np.ndarray]:
+    """Flows, or faces for a step that `takes_faces`: lone ones only if it `takes_stills`."""
+    if getattr(step, "takes_faces", False):
+        return as_faces(X, type(step).__name__, allow_still=getattr(step, "takes_stills", False))
+    return as_flows(X, type(step).__name__)
 
 
-class SizedDescriptor(Descriptor):
+class SizedDescriptor(StatelessStep):
     """A descriptor whose number of features follows the size of the frames."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Note the frames' size, for the feature names. `transform` works without this."""
         self._check_params()
-        samples = self._samples(X)
+        samples = samples_for(self, X)
         check_same_size(samples, type(self).__name__)
         self.frame_shape_ = samples[0].shape[1:3]
         return self
 
     def _same_size(self, X: Any) -> list[np.ndarray]:
-        samples = self._samples(X)
+        samples = samples_for(self, X)
         check_same_size(samples, type(self).__name__, getattr(self, "frame_shape_", ()))
         return samples
 
@@ -72,16 +70,17 @@ class SizedDescriptor(Descriptor):
         return self.frame_shape_
 
 
-class GridDescriptor(Descriptor):
-    """Describes each sample by some channels in each cell of a grid."""
+class GridDescriptor(StatelessStep):
+    """Describes each sample by some channels, direction bins by default, in each cell of a grid."""
 
     _prefix: ClassVar[str]
     grid: int
+    bins: int
 
     def transform(self, X: Any) -> np.ndarray:
         """Return the float32 features `(n, d)`."""
         self._check_params()
-        return describe_each(self._describer(), self._samples(X), getattr(self, "n_jobs", None))
+        return describe_each(self._describer(), samples_for(self, X), getattr(self, "n_jobs", None))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name each feature by its cell's row and column, and its channel."""
@@ -102,30 +101,20 @@ class GridDescriptor(Descriptor):
         raise NotImplementedError
 
     def _channels(self) -> list[str]:
-        raise NotImplementedError
-
-    def _check_params(self) -> None:
-        check_integer("grid", self.grid, 1, 128)
-
-
-class BinnedDescriptor(GridDescriptor):
-    """A grid descriptor whose channels are direction bins."""
-
-    bins: int
-
-    def _channels(self) -> list[str]:
         return numbered("bin", self.bins)
 
     def _check_params(self) -> None:
-        super()._check_params()
-        check_integer("bins", self.bins, 2, 120)
+        check_integer("grid", self.grid, 1, 128)
+        if hasattr(self, "bins"):
+            check_integer("bins", self.bins, 2, 120)
 
 
 class FoldingDescriptor(GridDescriptor):
     """A grid descriptor that can average the face with its mirror image.
 
     For a linear model that is like training on mirrored faces too. It would hide a wink or a
-    one-sided palsy, so `fold="auto"` folds only where all training labels are standard ones.
+    one-sided palsy, so `fold="auto"` folds only where all training labels are standard ones, or
+    are action units that name no side.
     """
 
     fold: bool | str
@@ -133,7 +122,7 @@ class FoldingDescriptor(GridDescriptor):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Decide from the labels whether to fold, where `fold` is "auto"."""
         self._check_params()
-        labels = [] if y is None else np.ravel(y).tolist()
+        labels = [] if y is None else np.ravel(getattr(y, "columns", y)).tolist()
         may_fold = bool(labels) and are_standard(labels)
         self.fold_ = may_fold if self.fold == "auto" else bool(self.fold)
         return self

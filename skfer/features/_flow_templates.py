@@ -7,16 +7,18 @@ import cv2
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from skfer._base import Step
 from skfer._params import check_choice, check_integer
+from skfer._targets import class_members
+from skfer.exceptions import SkferError
 from skfer.features._descriptor import describe_each, feature_names, numbered
 from skfer.features._raw_flow import total_flow
 from skfer.io import as_flows, check_same_size
 
 MEASURES = ("angular_error", "endpoint_error", "correlation_u", "correlation_v")
+# Both serve only `LinearSVC`'s convergence, which a test checks on generated faces.
 _FEW_SAMPLES = 18
 _DAMPED_FROM = 1.5  # Directions with less variance than this keep about their share.
 
@@ -25,7 +27,8 @@ class FlowTemplateCorrelator(Step):
     """Compare each flow with templates of each class (Anthwal and Ganotra, 2020).
 
     A template is the mean flow of a few training subjects. Each gives four features: the mean
-    angular error in degrees, the mean endpoint error, and the correlations of u and of v.
+    angular error in degrees, the mean endpoint error, and the correlations of u and of v. Where
+    `y` holds action units, each unit counts as a class; where it holds fractions, each third does.
 
     Parameters
     ----------
@@ -47,6 +50,11 @@ class FlowTemplateCorrelator(Step):
     ----------
     classes_ : ndarray of shape (n_classes,)
     templates_ : ndarray of shape (n_classes, n_templates, H, W, 2)
+
+    References
+    ----------
+    Anthwal and Ganotra (2020). "Dynamic Features Based on Flow-Correlation and HOG for Recognition
+    of Discrete Facial Expressions". doi:10.18280/ria.340508.
 
     Examples
     --------
@@ -84,18 +92,24 @@ class FlowTemplateCorrelator(Step):
         check_integer("template_size", self.template_size, 1)
         flows = as_flows(X, type(self).__name__)
         check_same_size(flows, type(self).__name__)
-        y = column_or_1d(y, warn=True)
-        check_classification_targets(y)
+        if y is None:
+            raise SkferError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
         subjects = np.arange(len(flows)) if groups is None else column_or_1d(groups)
         check_consistent_length(flows, y, subjects)
 
         random = check_random_state(self.random_state)
-        self.classes_ = np.unique(y)
+        if not (members := class_members(y)):
+            raise SkferError("No sample has an action unit, so there is no template. Add some.")
+        self.classes_ = np.array(list(members))
         self.templates_ = np.array(
-            [self._templates(flows, subjects, y == label, random) for label in self.classes_]
+            [self._templates(flows, subjects, in_class, random) for in_class in members.values()]
         )
         scores = self._compare(flows)
-        self.mean_, self.scaling_ = self._standardization(scores.astype(float), y)
+        self.mean_, self.scaling_ = self._standardization(
+            scores.astype(float), [in_class.sum() for in_class in members.values()]
+        )
         return self._scaled(scores)
 
     def transform(self, X: Any) -> np.ndarray:
@@ -129,14 +143,16 @@ class FlowTemplateCorrelator(Step):
         )
         return [np.mean([mean_flow(subject) for subject in team], axis=0) for team in teams]
 
-    def _standardization(self, scores: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _standardization(
+        self, scores: np.ndarray, sizes: list[int]
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The mean to subtract, and the matrix to multiply by."""
         count = scores.shape[1]
         if not self.standardize:
             return np.zeros(count), np.eye(count)
         scaler = StandardScaler().fit(scores)
         centered, scaling = scores - scaler.mean_, np.diag(1 / scaler.scale_)
-        pairs = map(sum, combinations(np.unique(y, return_counts=True)[1], 2))
+        pairs = map(sum, combinations(sizes, 2))
         is_slow = any(_FEW_SAMPLES < size < count for size in pairs)
         if is_slow if self.decorrelate == "auto" else self.decorrelate:
             standard = centered @ scaling

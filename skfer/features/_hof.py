@@ -3,10 +3,10 @@
 import numpy as np
 
 from skfer.features._cells import compressed, direction_means, shares_of_total, summed
-from skfer.features._descriptor import BinnedDescriptor, FoldingDescriptor, mirrored_bins
+from skfer.features._descriptor import FoldingDescriptor, GridDescriptor, mirrored_bins
 
 
-class HOF(BinnedDescriptor, FoldingDescriptor):
+class HOF(FoldingDescriptor):
     """Histogram of optical flow: in each cell, the summed length of the vectors by direction.
 
     Bin 0 starts at rightward motion, and the bins go clockwise on screen. The defaults are those
@@ -28,6 +28,11 @@ class HOF(BinnedDescriptor, FoldingDescriptor):
         training labels are standard expressions.
     n_jobs : int, optional
         Threads across samples.
+
+    References
+    ----------
+    Allaert, Ward, Bilasco, Djeraba and Bennamoun. "A comparative study on Optical Flow for Facial
+    Expression Analysis". arXiv:1904.11592.
 
     Examples
     --------
@@ -64,7 +69,7 @@ class HOF(BinnedDescriptor, FoldingDescriptor):
         return mirrored_bins(self.bins, self.soft)
 
 
-class HOOF(BinnedDescriptor):
+class HOOF(GridDescriptor):
     """Histogram of oriented optical flow (Chaudhry et al., 2009), in each cell.
 
     Leftward motion is mirrored onto rightward, and each cell of each flow sums to 1, or to 0 if it
@@ -76,6 +81,14 @@ class HOOF(BinnedDescriptor):
         Cells a side.
     bins : int
         Directions over the half circle.
+
+    References
+    ----------
+    Chaudhry, Ravichandran, Hager and Vidal (2009). "Histograms of Oriented Optical Flow and
+    Binet-Cauchy Kernels on Nonlinear Dynamical Systems for the Recognition of Human Actions". CVPR.
+
+    Allaert, Ward, Bilasco, Djeraba and Bennamoun. "A comparative study on Optical Flow for Facial
+    Expression Analysis". arXiv:1904.11592.
 
     Examples
     --------

@@ -120,9 +120,15 @@ class StaticHOG(_HOG):
         The length of a row whose every block has texture. The default gives the features about
         the total variance of `FlowTemplateCorrelator`'s, so that the two can be joined. None leaves
         each block at length 1.
+
+    References
+    ----------
+    Anthwal and Ganotra (2020). "Dynamic Features Based on Flow-Correlation and HOG for Recognition
+    of Discrete Facial Expressions". doi:10.18280/ria.340508.
     """
 
     _prefix = "hog"
+    takes_stills = True
 
     def __init__(
         self, *, cell: int = 8, block: int = 2, bins: int = 9, row_length: float | None = 14.0
@@ -143,6 +149,11 @@ class DynHOG(_HOG):
         "signed"; "brighter" is what subtracting uint8 images with saturation gives.
     cell, block, bins, row_length
         As in `StaticHOG`.
+
+    References
+    ----------
+    Anthwal and Ganotra (2020). "Dynamic Features Based on Flow-Correlation and HOG for Recognition
+    of Discrete Facial Expressions". doi:10.18280/ria.340508.
 
     Examples
     --------

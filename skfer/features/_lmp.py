@@ -4,10 +4,10 @@ import numpy as np
 
 from skfer._params import check_integer, check_number
 from skfer.features._cells import summed
-from skfer.features._descriptor import BinnedDescriptor
+from skfer.features._descriptor import GridDescriptor
 
 
-class LMP(BinnedDescriptor):
+class LMP(GridDescriptor):
     """Directions of the motion that spreads coherently from each cell's centre (Allaert et al.).
 
     Bin 0 starts at rightward motion and, as in the authors' code, the bins go anticlockwise on
@@ -28,6 +28,13 @@ class LMP(BinnedDescriptor):
         evenly. Flow from neutral to apex on a large crop can exceed the default.
     max_distance : float
         The largest Hellinger distance between a patch and the one that it grows from.
+
+    References
+    ----------
+    The authors' code and its example settings: github.com/mbilasco/lmpForReview.
+
+    Allaert, Ward, Bilasco, Djeraba and Bennamoun. "A comparative study on Optical Flow for Facial
+    Expression Analysis". arXiv:1904.11592.
     """
 
     _prefix = "lmp"

@@ -5,10 +5,10 @@ from itertools import accumulate
 import numpy as np
 
 from skfer._params import check_number
-from skfer.features._descriptor import BinnedDescriptor
+from skfer.features._descriptor import GridDescriptor
 
 
-class MDMO(BinnedDescriptor):
+class MDMO(GridDescriptor):
     """The mean of each cell's vectors that point its commonest way (Liu et al., 2016).
 
     It is taken on the flow from the first face to each later one, averaged over time, and given as
@@ -22,6 +22,11 @@ class MDMO(BinnedDescriptor):
         Directions over the full circle, of which one is centred on rightward.
     magnitude_weight : float
         λ, which weights the magnitudes. The angles get 1 − λ.
+
+    References
+    ----------
+    Liu, Zhang, Yan, Wang, Zhao and Fu (2016). "A main directional mean optical flow feature for
+    spontaneous micro-expression recognition". IEEE Transactions on Affective Computing 7(4).
 
     Examples
     --------

@@ -31,6 +31,14 @@ class RawFlow(SizedDescriptor):
         First resample the flow to this side, rescaling its vectors. Allaert et al. use
         `RawFlow("polar", size=50)`.
 
+    References
+    ----------
+    Anthwal and Ganotra (2020). "Dynamic Features Based on Flow-Correlation and HOG for Recognition
+    of Discrete Facial Expressions". doi:10.18280/ria.340508.
+
+    Allaert, Ward, Bilasco, Djeraba and Bennamoun. "A comparative study on Optical Flow for Facial
+    Expression Analysis". arXiv:1904.11592.
+
     Examples
     --------
     >>> RawFlow("v").transform(np.tile([3.0, 4.0], (1, 1, 2, 2, 1)))

@@ -8,7 +8,7 @@ import numpy as np
 from skfer._params import check_number
 from skfer.exceptions import SkferError
 from skfer.features._cells import face_weights, gradient_means, unit
-from skfer.features._descriptor import BinnedDescriptor, FoldingDescriptor, mirrored_bins
+from skfer.features._descriptor import FoldingDescriptor, mirrored_bins
 
 
 def soft_hog(face: np.ndarray, grid: int = 16, bins: int = 8) -> np.ndarray:
@@ -44,11 +44,11 @@ def _neighborhood(grid: int) -> np.ndarray:
     return cv2.GaussianBlur(np.eye(grid, dtype=np.float32), (1, 9), 1.0)
 
 
-class SoftHOG(BinnedDescriptor, FoldingDescriptor):
+class SoftHOG(FoldingDescriptor):
     """The change in soft HOG from the first face to the last, then the soft HOG of the last.
 
     These are the two appearance blocks of the recommended pipeline. They see the wrinkles, teeth
-    and eye white that flow cannot.
+    and eye white that flow cannot. A single face has no change, so use `change=0` for stills.
 
     Parameters
     ----------
@@ -63,7 +63,7 @@ class SoftHOG(BinnedDescriptor, FoldingDescriptor):
     (3, 2048)
     """
 
-    takes_faces = True
+    takes_faces = takes_stills = True
 
     def __init__(
         self,

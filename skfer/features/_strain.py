@@ -24,6 +24,11 @@ class OpticalStrain(FoldingDescriptor):
     soft, normalize, fold, n_jobs
         As in `HOF`.
 
+    References
+    ----------
+    Shreve, Godavarthy, Goldgof and Sarkar (2011). "Macro- and micro-expression spotting in long
+    videos using spatio-temporal strain". doi:10.1109/FG.2011.5771451.
+
     Examples
     --------
     >>> y, x = np.mgrid[:8, :8]

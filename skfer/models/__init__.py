@@ -4,12 +4,14 @@ from skfer.models._answers import Answers, answers
 from skfer.models._augment import FlowAugmenter, fit_on_versions, stacked
 from skfer.models._explain import Explanation, explain_predictions
 from skfer.models._fit import fit_with_groups
-from skfer.models._gate import MovementGate, measure_movement, movement_threshold, neutral_label
+from skfer.models._gate import MovementGate, movement_threshold, neutral_label
 from skfer.models._gated import GatedClassifier
 from skfer.models._lda import ShrinkageLDA
+from skfer.models._movement import measure_movement
 from skfer.models._nested import best_model, nested_estimators
 from skfer.models._networks import FlowCNN, FlowRNN, torch_modules
 from skfer.models._one_vs_one import LinearOneVsOne
+from skfer.models._per_unit import PerUnitClassifier
 from skfer.models._predict import predict_expressions, predict_faces
 from skfer.models._recipes import CLASSIFIERS, RECIPES, fusion_blocks, make_expression_pipeline
 from skfer.models._starter import load_starter_model
@@ -27,6 +29,7 @@ __all__ = [
     "GatedClassifier",
     "LinearOneVsOne",
     "MovementGate",
+    "PerUnitClassifier",
     "ShrinkageLDA",
     "answers",
     "best_model",

@@ -25,9 +25,9 @@ def fit_on_versions(estimator: Any, versions: Sequence[Any], y: Any, groups: Any
     X = stacked([sample for version in versions for sample in version])
     # Without subjects, a clip's versions at least count as one.
     groups = np.arange(len(y)) if groups is None else groups
-    return fit_with_groups(
-        clone(estimator), X, np.tile(y, len(versions)), np.tile(groups, len(versions))
-    )
+    rows = np.tile(np.arange(len(y)), len(versions))
+    y = y.iloc[rows] if hasattr(y, "iloc") else np.asarray(y)[rows]
+    return fit_with_groups(clone(estimator), X, y, np.asarray(groups)[rows])
 
 
 class FlowAugmenter(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
@@ -51,6 +51,11 @@ class FlowAugmenter(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     ----------
     estimator_ : the fitted copy
     classes_ : ndarray
+
+    References
+    ----------
+    Allaert, Ward, Bilasco, Djeraba and Bennamoun. "A comparative study on Optical Flow for Facial
+    Expression Analysis". arXiv:1904.11592.
     """
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}

@@ -11,9 +11,9 @@ from sklearn.pipeline import make_pipeline
 from skfer._params import check_integer
 from skfer.exceptions import SkferError
 from skfer.flow import OpticalFlow
-from skfer.io._clips import as_samples
+from skfer.io import as_samples
 from skfer.models._answers import ask
-from skfer.models._gate import measure_movement, movement_threshold
+from skfer.models._gate import movement_shares
 from skfer.models._nested import nested_estimators
 from skfer.models._predict import predict_faces, without_gate
 from skfer.models._steps import cropper_in, fitted_model, flat_steps, run_steps, split_model
@@ -47,6 +47,7 @@ def explain_predictions(model: Any, X: Any, *, grid: int = 10) -> list[Explanati
 
     Each region in turn is given its look in the first frame, and the model is asked again. That
     works with any descriptor and classifier, but cannot credit what is the same in every frame.
+    For a model of single photographs, each region is blurred instead.
 
     Parameters
     ----------
@@ -67,10 +68,10 @@ def explain_predictions(model: Any, X: Any, *, grid: int = 10) -> list[Explanati
     """
     check_integer("grid", grid, 2, 32)
     samples, of_faces = _cropped(model, as_samples(X))
-    steps, threshold = without_gate(of_faces), movement_threshold(of_faces)
+    steps, (_, shares) = without_gate(of_faces), movement_shares(of_faces, samples)
     explanations = []
-    for faces, movement in zip(samples, measure_movement(samples), strict=True):
-        table, is_still = predict_faces(of_faces, faces[None]), bool(movement < threshold)
+    for faces, share in zip(samples, shares, strict=True):
+        table, is_still = predict_faces(of_faces, faces[None]), bool(share < 1)
         if "label" not in table:
             raise SkferError("Only a model of classes can be explained, not of units or numbers.")
         (label,) = table["label"].tolist()
@@ -97,7 +98,9 @@ def _cropped(model: Any, X: Any) -> tuple[Any, Any]:
 def _lost_lead(steps: list[Any], faces: np.ndarray, column: int, grid: int) -> np.ndarray:
     """For each region `(grid, grid)`, the class's lead less its lead with that region still."""
     rows, columns = (_windows(length, grid) for length in faces.shape[1:])
-    undo = faces[0] - faces.astype(np.float32)
+    # A lone face has no earlier look, so its features are blurred away, by a tenth of its width.
+    rest = faces[0] if len(faces) > 1 else cv2.GaussianBlur(faces[0], (0, 0), faces.shape[2] / 10)
+    undo = rest - faces.astype(np.float32)
     leads = []
     for row in rows:  # A row at a time, since a long clip's flows take much memory.
         masks = row[:, None] * columns[:, None, None, :]

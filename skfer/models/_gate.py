@@ -3,35 +3,19 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from skfer._base import GivesArrays, Step
 from skfer._labels import NEUTRAL
 from skfer._params import check_number
-from skfer.faces._movement import MovementMeter
-from skfer.features._descriptor import describe_each
+from skfer._targets import class_members, column_names
 from skfer.io import as_faces
+from skfer.models._movement import LEAST_MOVEMENT, movement_and_floor
 from skfer.models._nested import learned
 
-# In face widths. Copies of one photograph that are shifted or recompressed stay near this.
-LEAST_MOVEMENT = 0.0002
+# Of its class's median movement. The weakest of 30 London smiles, and of 20 generated clips of each
+# of the weaker classes, is above this.
 _DUD_SHARE = 0.4
-
-
-def measure_movement(faces: Any) -> np.ndarray:
-    """How far each sample's skin moves from its first face at most, in face widths.
-
-    It is NaN for a single face, which shows no movement either way.
-    """
-
-    def furthest(sample: np.ndarray) -> np.ndarray:
-        if len(sample) == 1:
-            return np.array(np.nan)
-        meter = MovementMeter(sample[0])
-        return np.max([meter.movement(face) for face in sample[1:]])
-
-    return describe_each(furthest, as_faces(faces, "MovementGate"))[:, 0]
 
 
 class MovementGate(GivesArrays, Step):
@@ -45,12 +29,12 @@ class MovementGate(GivesArrays, Step):
     ----------
     share : float
         The threshold, as a share of the weakest class's tenth percentile of movement. Clips that
-        hardly move, next to the rest of their class, are taken for duds and left out.
+        hardly move, next to their noise or to the rest of their class, are left out as duds.
 
     Attributes
     ----------
     threshold_ : float
-        In face widths.
+        In face widths. A noisy clip must also move by more than its noise explains.
     target_names_ : ndarray of str, or None
         The columns of `y`, if it was a DataFrame.
     """
@@ -64,15 +48,15 @@ class MovementGate(GivesArrays, Step):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn the threshold from the clips that have an expression, and a weight above 0."""
         check_number("share", self.share, 0, 1)
-        movements = measure_movement(X)
+        movements, floors = movement_and_floor(X)
         check_consistent_length(movements, y, sample_weight)
-        counts = np.isfinite(movements)
+        counts = movements > floors
         if sample_weight is not None:
             counts &= np.asarray(sample_weight) > 0
-        classes = (movements[members & counts] for members in _expressions(y, len(movements)))
+        classes = (movements[members & counts] for members in _expressions(y))
         weakest = min((_weak_movement(each) for each in classes if len(each)), default=0)
         self.threshold_ = max(self.share * weakest, LEAST_MOVEMENT)
-        self.target_names_ = np.array(y.columns, str) if hasattr(y, "columns") else None
+        self.target_names_ = column_names(y)
         return self
 
     @property
@@ -83,6 +67,7 @@ class MovementGate(GivesArrays, Step):
     def transform(self, X: Any) -> Any:
         """Return the faces as they are."""
         check_is_fitted(self)
+        as_faces(X, type(self).__name__, allow_still=True)
         return X
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -90,15 +75,11 @@ class MovementGate(GivesArrays, Step):
         return np.array(["grey"], dtype=object)
 
 
-def _expressions(y: Any, count: int) -> list[np.ndarray]:
+def _expressions(y: Any) -> list[Any]:
     """A mask of the samples of each class but neutral, or of each action unit."""
-    kind = "continuous" if y is None else type_of_target(y)
-    if kind == "multilabel-indicator":
-        return list(np.asarray(y, bool).T)
-    if kind not in ("binary", "multiclass"):
-        return [np.ones(count, bool)]
-    labels = np.char.lower(np.ravel(y).astype(str))
-    return [labels == label for label in set(labels) - {NEUTRAL}]
+    if y is None:
+        return [True]
+    return [mask for name, mask in class_members(y).items() if str(name).lower() != NEUTRAL]
 
 
 def _weak_movement(movements: np.ndarray) -> float:
@@ -118,3 +99,9 @@ def movement_threshold(model: Any) -> float:
     Without one, only a face that is still to within the noise of measurement is neutral.
     """
     return learned(model, "movement_threshold_", LEAST_MOVEMENT)
+
+
+def movement_shares(model: Any, faces: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's movement, also as a share of the threshold or, if more, of its noise's."""
+    movement, floor = movement_and_floor(faces)
+    return movement, movement / np.maximum(floor, movement_threshold(model))

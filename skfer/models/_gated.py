@@ -7,15 +7,14 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import is_multilabel
 from sklearn.utils.validation import check_is_fitted
 
+from skfer._targets import target_type_of
 from skfer.exceptions import SkferError
-from skfer.io import as_faces
-from skfer.io._clips import as_samples
+from skfer.io import as_faces, as_samples
 from skfer.models._answers import Answers, ask
 from skfer.models._fit import fit_copy
-from skfer.models._gate import MovementGate, measure_movement, movement_threshold, neutral_label
+from skfer.models._gate import MovementGate, movement_shares, neutral_label
 from skfer.models._nested import learned
 from skfer.models._steps import cropper_in, faces_and_features, flat_steps
 
@@ -58,10 +57,16 @@ class GatedClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Fit a copy of the model, passing `groups` and weights to the steps that take them."""
         X = as_samples(X)
-        if not is_multilabel(y) and not all(isinstance(label, str) for label in np.ravel(y)):
+        if target_type_of(y) != "action_units" and not all(
+            isinstance(label, str) for label in np.ravel(y)
+        ):
             raise SkferError('The labels must be strings, since "neutral" joins them.')
         if not cropper_in(self.pipeline):
-            as_faces(X, "GatedClassifier, unless it is given a model with a FaceCropper,")
+            as_faces(
+                X,
+                "GatedClassifier, unless it is given a model with a FaceCropper,",
+                allow_still=True,
+            )
         self.pipeline_, self.gate_ = fit_copy(self.pipeline, X, y, groups, sample_weight), None
         if learned(self.pipeline_, "movement_threshold_") is None:
             faces, _ = faces_and_features(self.pipeline_, X)
@@ -104,9 +109,9 @@ class GatedClassifier(ClassifierMixin, BaseEstimator):
     def _answer(self, X: Any) -> tuple[Answers, np.ndarray]:
         check_is_fitted(self)
         faces, features = faces_and_features(self.pipeline_, X := as_samples(X))
-        movement = measure_movement(X if faces is None else faces)
+        movement, shares = movement_shares(self, X if faces is None else faces)
         answers = ask(flat_steps(self.pipeline_)[-1], features, self)
-        return self.overrule(answers, movement / movement_threshold(self)), movement
+        return self.overrule(answers, shares), movement
 
     @staticmethod
     def overrule(answers: Answers, shares: np.ndarray) -> Answers:

@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from skfer._params import check_number
+from skfer._targets import check_one_class_each
 from skfer.exceptions import SkferError
 
 _FOLDS = 5
@@ -55,6 +56,7 @@ class ShrinkageLDA(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fit to rows of features. A weight of 2 counts a sample twice; `groups` names subjects."""
         check_number("shrinkage", self.shrinkage, 1e-12)
+        check_one_class_each(y, self)
         X, y = validate_data(self, X, y, dtype=(np.float64, np.float32))
         check_classification_targets(y)
         weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)

@@ -11,8 +11,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from skfer._params import check_integer, check_number
 from skfer.exceptions import SkferError
-from skfer.features import FlowResizer
-from skfer.features._raw_flow import polar, total_flow
+from skfer.features import FlowResizer, polar, total_flow
 from skfer.io import as_flows
 
 
@@ -47,6 +46,11 @@ class FlowCNN(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : ndarray
     weights_ : dict of ndarray
+
+    References
+    ----------
+    Allaert, Ward, Bilasco, Djeraba and Bennamoun. "A comparative study on Optical Flow for Facial
+    Expression Analysis". arXiv:1904.11592.
     """
 
     def __init__(
@@ -137,6 +141,11 @@ class FlowRNN(FlowCNN):
 
     The samples may differ in length; Allaert et al. use `FaceCropper(frames=10)`. The parameters
     are those of `FlowCNN`.
+
+    References
+    ----------
+    Allaert, Ward, Bilasco, Djeraba and Bennamoun. "A comparative study on Optical Flow for Facial
+    Expression Analysis". arXiv:1904.11592.
     """
 
     def _hidden(self) -> int:

@@ -1,12 +1,14 @@
 """One-versus-one voting in one matrix product."""
 
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted, validate_data
+
+from skfer._targets import check_one_class_each
 
 
 class LinearOneVsOne(OneVsOneClassifier):
@@ -15,6 +17,11 @@ class LinearOneVsOne(OneVsOneClassifier):
     Its parent checks the input twice for each pair of classes, which for one clip takes longer than
     finding the face and measuring its flow.
     """
+
+    def fit(self, X: Any, y: Any, **fit_params: Any) -> Self:
+        """Fit a copy of the estimator for each pair of classes."""
+        check_one_class_each(y, self)
+        return super().fit(X, y, **fit_params)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Return each class's votes, plus a fraction under 1/3 from the margins to break ties."""

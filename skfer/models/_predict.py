@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skfer.io._clips import as_samples
+from skfer.io import as_samples
 from skfer.models._answers import ask
-from skfer.models._gate import measure_movement, movement_threshold
+from skfer.models._gate import movement_shares
 from skfer.models._gated import GatedClassifier
 from skfer.models._steps import faces_and_features, fitted_model, flat_steps, run_steps
 
@@ -69,9 +69,11 @@ def _table(model: Any, X: Any, are_faces: bool) -> pd.DataFrame:
     if hasattr(last, "predict_table"):
         return last.predict_table(run_steps(transformers, X))
     faces, features = (X, run_steps(transformers, X)) if are_faces else faces_and_features(model, X)
-    movement = np.full(len(X), np.nan) if faces is None else measure_movement(faces)
+    movement, shares = (
+        np.full((2, len(X)), np.nan) if faces is None else movement_shares(model, faces)
+    )
     own = ask(last, features, model)
-    gated = GatedClassifier.overrule(own, movement / movement_threshold(model))
+    gated = GatedClassifier.overrule(own, shares)
     if not own.is_one_class:
         return gated.table(movement)
     # The scores stay the model's own, for its own classes.

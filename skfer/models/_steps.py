@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skfer.exceptions import SkferError
 from skfer.faces import FaceCropper
-from skfer.io._frames import is_path
+from skfer.io import is_path
 from skfer.models._nested import best_model, nested
 
 

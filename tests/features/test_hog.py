@@ -5,6 +5,7 @@ from skimage.feature import hog
 
 from skfer import DynHOG, FaceCropper, SoftHOG, StaticHOG
 from skfer.exceptions import InputError
+from skfer.features import soft_hog
 
 
 @pytest.fixture(scope="module")
@@ -89,3 +90,14 @@ def test_folding_hides_the_side_only_for_standard_labels(large_faces):
 def test_faces_smaller_than_a_block_are_refused():
     with pytest.raises(InputError, match="smaller than one HOG block"):
         DynHOG().transform(np.zeros((1, 2, 12, 12), np.uint8))
+
+
+def test_a_lone_face_is_described_as_a_last_one_is(faces):
+    for step in (SoftHOG(change=0), StaticHOG()):
+        np.testing.assert_array_equal(step.transform(faces[:, -1:]), step.transform(faces))
+    cells = soft_hog(faces[0, -1]).ravel()
+    change, look = SoftHOG().transform(faces[:1, -1:]).reshape(2, -1)
+    np.testing.assert_allclose(look, cells / np.linalg.norm(cells), atol=1e-6)
+    assert not change.any()
+    with pytest.raises(InputError, match="single frame"):
+        DynHOG().transform(faces[:, -1:])

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from skfer import FaceCropper, make_expression_pipeline
 from skfer.datasets.synthetic import draw_face
 from skfer.exceptions import SkferError
-from skfer.models import RECIPES, explain_predictions, load_starter_model, predict_expressions
+from skfer.models import explain_predictions, load_starter_model, predict_expressions
 from skfer.plotting._explanation import plot_explanation
 
 
@@ -35,7 +35,7 @@ def with_classifier(classifier, clips):
     return model.fit(clips.data, clips.target)
 
 
-@pytest.mark.parametrize("recipe", ["starter", *RECIPES])
+@pytest.mark.parametrize("recipe", ["starter", "fusion", "flowcorr", "dynhog"])
 def test_the_map_is_where_the_face_moved(recipe, clips, face):
     if recipe == "starter":
         model = load_starter_model()

@@ -20,7 +20,7 @@ from skfer.models import (
     predict_faces,
     split_model,
 )
-from skfer.models._gate import LEAST_MOVEMENT
+from skfer.models._movement import LEAST_MOVEMENT
 
 
 @pytest.fixture(scope="module")
@@ -164,3 +164,28 @@ def test_weights_are_not_dropped_in_silence(clips):
         GatedClassifier(small(KNeighborsClassifier())).fit(
             clips.data, clips.target, sample_weight=np.ones(18)
         )
+
+
+def noisy(faces, deviation):
+    noise = np.random.default_rng(0).normal(0, deviation, faces.shape)
+    return np.clip(faces + noise, 0, 255).astype(np.uint8)
+
+
+@pytest.mark.parametrize("share_of_duds", ["a few", "most"])
+def test_duds_do_not_lower_the_threshold(faces, clips, share_of_duds):
+    sad = faces[clips.target == "sadness"]
+    # A few clips may twitch; where duds are the majority, only their stillness gives them away.
+    twitches = np.rint(0.85 * sad[:2, [0, 0]] + 0.15 * sad[:2]).astype(np.uint8)
+    duds = twitches if share_of_duds == "a few" else noisy(faces[:9, [0, 0]], 2)
+    X, y = np.concatenate([faces, duds]), [*clips.target, *["sadness"] * len(duds)]
+    assert MovementGate().fit(X, y).threshold_ == MovementGate().fit(faces, clips.target).threshold_
+
+
+def test_noise_in_dim_light_is_not_an_expression(faces, clips):
+    model = small()[1:].fit(faces, clips.target)
+    table = predict_faces(model, noisy(0.3 * faces[:, [0, 0]], 3))
+    assert (table["movement"] > movement_threshold(model)).mean() > 0.5
+    assert set(table["label"]) == {"neutral"}
+    strong = clips.target != "sadness"
+    labels = predict_faces(model, noisy(0.3 * faces[strong], 3))["label"]
+    assert labels.tolist() == clips.target[strong].tolist()

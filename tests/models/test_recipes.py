@@ -22,7 +22,7 @@ from skfer import (
 )
 from skfer.datasets import make_expressions
 from skfer.exceptions import SkferError
-from skfer.models import fit_with_groups
+from skfer.models import fit_with_groups, predict_faces
 
 METHODS = ["brox", "farneback", "tvl1"]
 
@@ -130,6 +130,15 @@ def test_a_recipe_can_end_in_lda(clips, recipe, tmp_path):
     assert model.steps[-1][0] == "lda"
     best = model.predict_proba(clips.data[12:]).argmax(axis=1)
     assert model.classes_[best].tolist() == clips.target[12:].tolist()
+
+
+@pytest.mark.parametrize("classifier", ["svm", "lda"])
+def test_the_still_recipe_reads_lone_faces_of_unseen_people(faces, clips, classifier):
+    model = make_expression_pipeline("still", classifier=classifier)[1:]
+    model.fit(faces[:15, -1:], clips.target[:15])
+    table = predict_faces(model, faces[15:, -1:])
+    assert table["label"].tolist() == clips.target[15:].tolist()
+    assert table["movement"].isna().all()
 
 
 def test_a_recipe_takes_a_detector_and_a_copy_of_any_classifier():
