@@ -1,6 +1,7 @@
-"""Work saved by the cache, the gain from a second thread, and memory, on pairs read from files."""
+"""The gain from a second thread or job, memory, and work saved by the cache, on files of pairs."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -40,36 +41,49 @@ def search(manifest, cache, n_jobs):
         ("features", skfer.FlowTemplateCorrelator()),
         ("svm", OneVsOneClassifier(LinearSVC())),
     ]
-    grid = {"flow__method": ["brox", "farneback", "tvl1"], "svm__estimator__C": [0.01, 0.1, 1]}
+    grid = {"flow__method": ["brox", "farneback", "tvl1"]}
     model = GridSearchCV(Pipeline(steps), grid, cv=GroupKFold(5), n_jobs=int(n_jobs))
+    start = time.perf_counter()
     model.fit(clips.data, clips.target, groups=clips.groups)
+    print(time.perf_counter() - start)
+
+
+def run_search(manifest, cache, n_jobs, **environment):
+    """Seconds that a search takes in a new process, with the start of its workers."""
+    command = [sys.executable, "-W", "error", __file__, "search", manifest, cache, str(n_jobs)]
+    return float(subprocess.check_output(command, env=os.environ | environment))
+
+
+def jobs(manifest):
+    times = [[run_search(manifest, "memory", count) for count in (1, 2)] for _ in range(3)]
+    one, two = np.min(times, axis=0)
+    return {"1 job s": one, "2 jobs s": two, "speed-up": one / two}
 
 
 def count_work(folder, manifest, cache, n_jobs):
-    log = folder / f"work-{n_jobs}.log"
+    log = folder / "work.log"
+    log.write_text("")
     (folder / "sitecustomize.py").write_text(COUNTER)
-    command = ["env", f"PYTHONPATH={folder}", f"WORK_LOG={log}", sys.executable, __file__]
-    start = time.perf_counter()
-    subprocess.run([*command, "search", manifest, cache, str(n_jobs)], check=True)
+    path = os.pathsep.join([str(folder), *sys.path])
+    run_search(manifest, cache, n_jobs, PYTHONPATH=path, WORK_LOG=str(log))
     work = log.read_text()
     return {
         "cache": "memory" if cache == "memory" else "folder",
         "processes": n_jobs,
         "crops (327 needed)": work.count("c"),
         "flows (981 needed)": work.count("f"),
-        "seconds": time.perf_counter() - start,
     }
 
 
 def threads(manifest):
     pairs = load_manifest(manifest).data
-    jobs = {}
+    runs = {}
     for count in (1, 2):
         model = skfer.make_expression_pipeline(n_jobs=count, cache=None)
         model.fit(pairs[:70], np.resize(LABELS, 70))
-        jobs[count] = lambda model=model: model.predict(pairs)
+        runs[count] = lambda model=model: model.predict(pairs)
     with threadpool_limits(1):
-        times = best_times(jobs, 3, time.perf_counter)
+        times = best_times(runs, 3, time.perf_counter)
     row = {
         "pairs": len(pairs),
         "1 thread s": times[1],
@@ -87,9 +101,11 @@ def main(parts):
         if "threads" in parts:
             command = [sys.executable, __file__, "time-threads", write_pairs(folder, 2000)]
             show([json.loads(subprocess.check_output(command))])
+        if "jobs" in parts:
+            show([jobs(write_pairs(folder, 327))])
         if "cache" in parts:
             manifest = write_pairs(folder, 327)
-            cases = ("memory", 1), (folder / "cache", 2)
+            cases = ("memory", 1), ("memory", 2), (folder / "cache", 2)
             show([count_work(folder, manifest, *case) for case in cases])
 
 
@@ -99,4 +115,4 @@ if __name__ == "__main__":
     elif sys.argv[1:2] == ["time-threads"]:
         threads(sys.argv[2])
     else:
-        main(sys.argv[1:] or ["threads", "cache"])
+        main(sys.argv[1:] or ["threads", "jobs", "cache"])

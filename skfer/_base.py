@@ -5,6 +5,8 @@ from typing import Any, Self
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
+from skfer._cache import share_cache_with_workers
+
 
 class Step(TransformerMixin, BaseEstimator):
     """A transformer whose samples are clips, faces or flows, not rows of a table."""
@@ -24,6 +26,7 @@ class GivesArrays:
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options | {"auto_wrap_output_keys": None})
+        share_cache_with_workers(cls)
 
     def set_output(self, *, transform: Any = None) -> Self:
         """Do nothing, so that a whole pipeline can be asked for DataFrames."""

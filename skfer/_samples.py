@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import chain
 from typing import Any
@@ -53,54 +53,36 @@ def map_samples(
     error gives empty arrays.
     """
 
-    def run(indices: Sequence[int], wait: bool) -> Iterable[tuple[int, np.ndarray]]:
-        try:
-            if cache is None:
-                return list(zip(indices, compute(list(indices)), strict=True))
-            return _through_cache(compute, {index: key(index) for index in indices}, cache, wait)
-        except tolerated:
-            return [(index, np.empty(0)) for index in indices]
+    def run(indices: Sequence[int], wait: bool = False) -> dict[int, np.ndarray]:
+        failed: dict[int, np.ndarray] = {}
 
-    results = _Results(count)
-    with serial_opencv(), _threads(n_jobs if count > batch_size else 1) as spread:
-        batches = [
-            range(count)[start : start + batch_size] for start in range(0, count, batch_size)
-        ]
-        # Several batches a task, since each result wakes this thread to compete for the GIL.
-        step = min(len(batches) // 32, _BATCHES_A_TASK) or 1
-        tasks = [batches[start : start + step] for start in range(0, len(batches), step)]
-        done = spread(lambda task: [item for batch in task for item in run(batch, False)], tasks)
-        for index, array in chain.from_iterable(done):
+        def in_batches(wanted: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
+            for batch in _split(wanted, batch_size):
+                try:
+                    yield from zip(batch, compute(list(batch)), strict=True)
+                except tolerated:
+                    failed.update(dict.fromkeys(batch, np.empty(0)))
+
+        if cache is None:
+            return dict(in_batches(indices)) | failed
+        return cache.fill({index: key(index) for index in indices}, in_batches, wait) | failed
+
+    def keep(done: Iterable[dict[int, np.ndarray]]) -> None:
+        for index, array in chain.from_iterable(map(dict.items, done)):
             results.add(index, array)
             announce(task, count - len(results.missing), count)
-        for late in sorted(results.missing):
-            for index, array in run([late], True):
-                results.add(index, array)
-                announce(task, count - len(results.missing), count)
+
+    results = _Results(count)
+    # Several batches a task, since each result wakes this thread to compete for the GIL.
+    batches_a_task = min(count // batch_size // 32, _BATCHES_A_TASK) or 1
+    with serial_opencv(), _threads(n_jobs if count > batch_size else 1) as spread:
+        keep(spread(run, _split(range(count), batch_size * batches_a_task)))
+        keep(run([late], wait=True) for late in sorted(results.missing))
     return results.arrays
 
 
-def _through_cache(
-    compute: Callable[[list[int]], Iterable[np.ndarray]],
-    keys: dict[int, str],
-    cache: Cache,
-    wait: bool,
-) -> Iterable[tuple[int, np.ndarray]]:
-    found, mine = {}, []
-    with ExitStack() as claims:
-        for index, key in keys.items():
-            array = cache.get(key)
-            if array is None and claims.enter_context(cache.claim(key, wait)):
-                array = cache.get(key)  # The last holder of the claim may just have stored it.
-                if array is None:
-                    mine.append(index)
-            if array is not None:
-                found[index] = array
-        if mine:
-            for index, array in zip(mine, compute(mine), strict=True):
-                cache.put(keys[index], array)
-                found[index] = array
-    return found.items()
+def _split(indices: Sequence[int], size: int) -> list[Sequence[int]]:
+    return [indices[start : start + size] for start in range(0, len(indices), size)]
 
 
 def active_cluster() -> Any:

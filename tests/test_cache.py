@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+from multiprocessing import AuthenticationError
 
 import cv2
 import joblib
@@ -16,7 +17,8 @@ from sklearn.svm import LinearSVC
 
 import skfer
 from skfer import HOF, FaceCropper, OpticalFlow
-from skfer._cache import MemoryCache
+from skfer._cache import MemoryCache, open_cache
+from skfer._cache_link import BorrowedCache, lend
 
 
 @pytest.fixture
@@ -152,8 +154,8 @@ class FileLoggedFlow(BaseEstimator):
 
 
 @pytest.mark.parametrize("backend", ["sequential", "threading", "loky"])
-def test_a_search_computes_each_flow_once(tmp_path, clips, backend):
-    cache, log = tmp_path / "cache" if backend == "loky" else "memory", tmp_path / "log"
+def test_a_search_computes_each_flow_once(tmp_path, clips, backend, cache):
+    log = tmp_path / "log"
     flow = OpticalFlow(FileLoggedFlow(str(log)), cache=cache)
     model = make_pipeline(FaceCropper(48, cache=cache), flow, HOF(normalize=True), LinearSVC())
     grid = {"opticalflow__method__gain": [1.0, 2.0], "linearsvc__C": [0.1, 1, 10]}
@@ -162,6 +164,64 @@ def test_a_search_computes_each_flow_once(tmp_path, clips, backend):
             clips.data, clips.target, groups=clips.groups
         )
     assert len(log.read_text()) == 2 * len(clips.data)
+
+
+def test_workers_keep_their_results_in_the_callers_memory(tmp_path, faces):
+    def work(step, samples):
+        return step, step.transform(samples), skfer._cache._memory._entries.currsize
+
+    log = tmp_path / "log"
+    step = OpticalFlow(FileLoggedFlow(str(log)))
+    halves = list(faces[:2]), list(faces[2:4])
+    steps, flows, held = zip(
+        *joblib.Parallel(2)(joblib.delayed(work)(step, half) for half in halves), strict=True
+    )
+    assert held == (0, 0)
+    np.testing.assert_array_equal(steps[0].transform(faces[:4]), np.concatenate(flows))
+    assert len(log.read_text()) == 4
+    assert isinstance(open_cache("memory"), MemoryCache)
+
+
+@pytest.mark.parametrize("shape", [(0,), (3, 5), (2, 300, 301)])
+@pytest.mark.parametrize("dtype", ["u1", "f4"])
+def test_a_borrower_gets_what_another_computed(shape, dtype):
+    array = np.random.default_rng(0).uniform(0, 255, shape).astype(dtype).T
+    ticket = lend(MemoryCache(10**7))
+    BorrowedCache(ticket).fill({0: "key"}, lambda indices: [(0, array)], False)
+    found = BorrowedCache(ticket).fill({7: "key"}, pytest.fail, False)
+    np.testing.assert_array_equal(found[7], array, strict=True)
+
+
+def test_a_borrowers_claim_holds_until_it_fails():
+    borrower = BorrowedCache(lend(MemoryCache(100)))
+
+    def fail(indices):
+        assert borrower.fill({0: "key"}, pytest.fail, False) == {}
+        raise KeyError
+
+    with pytest.raises(KeyError):
+        borrower.fill({0: "key"}, fail, False)
+    assert borrower.fill({0: "key"}, lambda indices: [(0, np.ones(1))], True) == {0: 1}
+
+
+def test_a_cache_is_lent_only_to_those_with_its_secret():
+    ticket = lend(MemoryCache(100))
+    with pytest.raises(AuthenticationError):
+        BorrowedCache(ticket._replace(secret=b"another")).fill({0: "key"}, pytest.fail, False)
+    assert BorrowedCache(ticket).fill({0: "key"}, lambda indices: [(0, np.ones(1))], False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere an empty socket file may stay.")
+def test_a_killed_lender_leaves_no_file(tmp_path):
+    script = (
+        "import os, numpy, skfer._cache as c\n"
+        "borrower = c.BorrowedCache(c.lend(c.MemoryCache(100)))\n"
+        "borrower.fill({0: 'key'}, lambda indices: [(0, numpy.ones(1))], False)\n"
+        "os.kill(os.getpid(), 9)"
+    )
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    assert subprocess.run([sys.executable, "-c", script], env=environment).returncode == -9
+    assert not list(tmp_path.iterdir())
 
 
 def test_threads_inside_workers_do_not_multiply(logged_flow, faces):

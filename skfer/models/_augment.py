@@ -9,6 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
+from skfer._cache import share_cache_with_workers
 from skfer.exceptions import SkferError
 from skfer.flow import OpticalFlow
 from skfer.io import as_faces
@@ -30,6 +31,7 @@ def fit_on_versions(estimator: Any, versions: Sequence[Any], y: Any, groups: Any
     return fit_with_groups(clone(estimator), X, y, np.asarray(groups)[rows])
 
 
+@share_cache_with_workers
 class FlowAugmenter(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     """Train on several flows of each sample, and predict with one (Allaert et al.).
 
