@@ -33,13 +33,15 @@ def demo(
 ) -> None:
     """Draw synthetic faces, then train and test on them. Needs no data and no network."""
     from skfer.cli._reports import report
-    from skfer.cli._training import build_pipeline
     from skfer.datasets import make_expressions
     from skfer.evaluation import evaluate
+    from skfer.flow import resolve_method
+    from skfer.models import make_expression_pipeline
 
     if output:
         _check_folder(output, overwrite)
-    model = build_pipeline(recipe, flow, None, {}, jobs, None)
+    resolve_method(flow)
+    model = make_expression_pipeline(str(recipe), flow=flow, n_jobs=jobs)
     say(f"Drawing {subjects} synthetic people, each with seven expressions.")
     clips = make_expressions(subjects, return_flow=False, random_state=seed)
     say(f"Testing the {recipe} recipe on people it has not seen. A first run also compiles it.")

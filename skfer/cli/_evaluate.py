@@ -42,21 +42,23 @@ def evaluate(
     from skfer import evaluation
     from skfer.cli._inputs import cropper_params
     from skfer.cli._reports import report
-    from skfer.cli._training import build_pipeline, labelled_clips
+    from skfer.cli._training import model_and_clips
 
     options.check_splits(protocol, splits)
     outputs = Outputs(overwrite, data, detector)
     outputs.add(output)
     outputs.add(figure, FIGURES)
-    crop = cropper_params(detector, frames, face)
-    model = build_pipeline(recipe, flow, classifier, crop, jobs, cache)
     with progress_bars():
-        clips = labelled_clips(
+        model, clips = model_and_clips(
             data,
-            model,
             outputs,
+            recipe=recipe,
+            flow=flow,
+            classifier=classifier,
+            crop=cropper_params(detector, frames, face),
             skip_no_face=skip_no_face,
-            keep_detector=bool(detector),
+            jobs=jobs,
+            cache=cache,
             layout=layout,
             subject=subject,
             target=target,
@@ -67,6 +69,8 @@ def evaluate(
             str(protocol), splits, by_subject=by_subject, random_state=seed
         )
         result = evaluation.evaluate(model, clips.data, clips.target, clips.groups, cv=cv)
+    if clips.target_type == "numbers":
+        result.predictions["target"] = target  # An array has no name of its own.
     report(result, style, output, skipped=clips.skipped.to_dict("records"))
     if figure:
         _draw(result, clips.target_type, figure)

@@ -36,20 +36,22 @@ def train(
 ) -> None:
     """Train a pipeline on all the labelled clips, and save it."""
     from skfer.cli._inputs import cropper_params
-    from skfer.cli._training import build_pipeline, labelled_clips
+    from skfer.cli._training import model_and_clips
     from skfer.models import fit_with_groups, save_model
 
     outputs = Outputs(overwrite, data, detector)
     outputs.add_model(output)
-    crop = cropper_params(detector, frames, face)
-    model = build_pipeline(recipe, flow, classifier, crop, jobs, cache)
     with progress_bars():
-        clips = labelled_clips(
+        model, clips = model_and_clips(
             data,
-            model,
             outputs,
+            recipe=recipe,
+            flow=flow,
+            classifier=classifier,
+            crop=cropper_params(detector, frames, face),
             skip_no_face=skip_no_face,
-            keep_detector=bool(detector),
+            jobs=jobs,
+            cache=cache,
             layout=layout,
             subject=subject,
             target=target,

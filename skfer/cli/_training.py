@@ -1,4 +1,4 @@
-"""The pipeline and the labelled clips that `train`, `evaluate` and `demo` work on."""
+"""The pipeline and the labelled clips that `train` and `evaluate` work on."""
 
 from pathlib import Path
 from typing import Any
@@ -14,43 +14,40 @@ from skfer.flow import resolve_method
 from skfer.models import make_expression_pipeline
 
 
-def build_pipeline(
+def model_and_clips(
+    path: Path,
+    outputs: Outputs,
+    *,
     recipe: str,
     flow: str,
     classifier: str | None,
     crop: dict[str, Any],
+    skip_no_face: bool,
     jobs: int,
     cache: Path | None,
-) -> Pipeline:
-    """`crop` holds the cropper's parameters that the user gave."""
+    **reading: Any,
+) -> tuple[Pipeline, Bunch]:
+    """`crop` holds the cropper's parameters that the user gave; `reading` is for `load_dataset`."""
     resolve_method(flow)
     if recipe == "still" and "frames" in crop:
         raise SkferError(
             "The still recipe reads one frame: a photograph, or a clip's apex. Leave out --frames."
         )
+    dataset = load_dataset(path, stills=recipe == "still", **reading)
+    outputs.spare(dataset)
+    if classifier and dataset.target_type == "numbers":
+        raise SkferError(
+            "The target holds numbers, which a regression learns. Leave out --classifier, or give "
+            "--target-type classes."
+        )
     model = make_expression_pipeline(
         str(recipe),
         classifier=str(classifier or "svm"),
+        target_type=dataset.target_type,
         flow=flow,
         n_jobs=jobs,
         cache=cache_setting(cache),
     )
+    suit_cropper(model["crop"], dataset)
     model["crop"].set_params(**crop).fit(None)
-    return model
-
-
-def labelled_clips(
-    path: Path,
-    model: Pipeline,
-    outputs: Outputs,
-    *,
-    skip_no_face: bool,
-    keep_detector: bool,
-    **reading: Any,
-) -> Bunch:
-    """Load what the model learns from. `reading` is for `load_dataset`."""
-    dataset = load_dataset(path, stills=model["crop"].frames == "still", **reading)
-    outputs.spare(dataset)
-    if not keep_detector:
-        suit_cropper(model["crop"], dataset)
-    return usable(dataset, model["crop"], skip_no_face)
+    return model, usable(dataset, model["crop"], skip_no_face)

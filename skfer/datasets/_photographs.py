@@ -17,7 +17,7 @@ from skfer.io import is_named_neutral, list_frames
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _KEY_FRAMES = 3  # Onset, apex and offset may lie any distance apart.
-_UNEVEN_STEPS = 0.2  # The share that dropped frames may explain.
+_JITTER, _DROPPED = 0.1, 0.2  # Shares of a step, and of the steps.
 _HEADERS_READ = 5
 # Successive frames compress alike, to about 1% of their bytes, and different faces to 3 to 8%.
 # It takes several pictures for that to show.
@@ -45,14 +45,19 @@ def _sign_in_names(pictures: list[Path]) -> str | None:
     names = [picture.stem.lower() for picture in pictures[is_named_neutral(pictures[0]) :]]
     shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
     start = len(re.sub(r"\d+\.?\d*$", "", names[0][: len(list(shared))]))
-    numbers = [float(found[0]) for name in names if (found := _NUMBER.match(name, start))]
+    numbers = [found[0] for name in names if (found := _NUMBER.match(name, start))]
     if len(numbers) < len(names):
         return "their names are not one numbered series"
-    steps = np.diff(numbers)
-    is_uneven = np.abs(steps - np.median(steps)) > np.median(steps) / 2
-    if len(numbers) > _KEY_FRAMES and is_uneven.sum() > max(_UNEVEN_STEPS * len(steps), 1):
-        return "their numbers jump"
-    return None
+    return "their numbers jump" if len(numbers) > _KEY_FRAMES and _jump(numbers) else None
+
+
+def _jump(numbers: list[str]) -> bool:
+    """Whether the steps differ by more than rounding, a clock's jitter and dropped frames do."""
+    decimals = max(len(number.partition(".")[2]) for number in numbers)
+    steps = np.diff(np.rint(np.array(numbers, float) * 10.0**decimals))
+    usual = np.median(steps)
+    is_odd = (abs(steps - usual) > max(1, _JITTER * usual)) | ((steps == 0) != (usual == 0))
+    return bool(is_odd.sum() > max(1, _DROPPED * len(steps)))
 
 
 def _sign_in_sizes(pictures: list[Path]) -> str | None:

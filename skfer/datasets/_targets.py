@@ -11,6 +11,7 @@ from sklearn.utils import Bunch
 
 from skfer._labels import NEUTRAL, STANDARD_LABELS
 from skfer._params import check_choice
+from skfer._targets import TARGET_TYPES
 from skfer.datasets._bunch import one_spelling
 from skfer.exceptions import InputError, SkferError
 
@@ -36,7 +37,7 @@ class Target:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
             raise SkferError(f"target must be the name of one column; got {self.name!r}.")
-        check_choice("target_type", self.kind, (None, "classes", ACTION_UNITS, "numbers"))
+        check_choice("target_type", self.kind, (None, *TARGET_TYPES))
 
     @property
     def key(self) -> str:

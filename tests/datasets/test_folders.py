@@ -179,6 +179,8 @@ def test_kdefs_neutral_photographs_are_a_class_of_stills(tmp_path):
     "names",
     [
         "1 2 3 4 5 7 8 9",
+        "1 2 4 5 6 8 9 10 12",
+        "0.03 0.07 0.10 0.13 0.17 0.20",
         "0.25 0.5 0.75 1.25",
         "img.033 img.067 img.100 img.133",
         "neutral frame1 frame2",
@@ -199,7 +201,7 @@ def test_a_numbered_series_is_one_clip(tmp_path, names):
         ("ann bob cy", "not one numbered series"),
         ("ann1 ann2 bob1", "not one numbered series"),
         ("neutral happy sad", "not one numbered series"),
-        ("061 068 086 096 103 141", "numbers jump"),
+        ("061 068 086 096 103 113", "numbers jump"),
         ("s1_happy s1_sad s2_happy s2_sad s3_happy s3_sad", "numbers jump"),
     ],
 )
