@@ -4,6 +4,11 @@
 class SkferError(ValueError):
     """Base of the errors below. The message gives the cause and the way out."""
 
+    samples: tuple[int, ...] = ()
+    """The place of the sample that the message names, or of the first and last of several."""
+    problem: str | None = None
+    """The message without those names."""
+
 
 class InputError(SkferError):
     """A sample, file or array cannot be used."""

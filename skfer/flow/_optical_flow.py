@@ -13,7 +13,7 @@ from skfer._opencv import serial_opencv
 from skfer._samples import map_samples
 from skfer.exceptions import FlowMethodError, InputError, SkferError
 from skfer.flow._registry import describe_method, resolve_method
-from skfer.io import FrameReader, as_faces, is_flow_valued
+from skfer.io import Clip, FrameReader, about, as_faces, is_flow_valued
 
 _BATCH_SIZE = 8
 
@@ -125,11 +125,8 @@ def _estimate(
     except (SkferError, MemoryError):
         raise
     except Exception as error:
-        place = " to ".join(map(str, sorted({samples[0], samples[-1]})))
-        cause = f"{type(error).__name__}: {error}"
-        raise FlowMethodError(
-            f"Sample {place}: {describe_method(method)} failed ({cause})."
-        ) from error
+        problem = f"{describe_method(method)} failed ({type(error).__name__}: {error})."
+        raise _blame([samples[0], samples[-1]], problem) from error
     if len(flows) != len(samples):
         raise FlowMethodError(
             f"{describe_method(method)} returned {len(flows)} flows for {len(samples)} pairs."
@@ -138,8 +135,13 @@ def _estimate(
     for sample, flow in zip(samples, flows, strict=True):
         if flow.shape != shape or not is_flow_valued(flow):
             got = "NaN or huge values" if flow.shape == shape else f"shape {flow.shape}"
-            raise FlowMethodError(
-                f"Sample {sample}: {describe_method(method)} returned {got}. "
-                f"It must return finite (u, v) in pixels, of shape {shape}."
+            raise _blame(
+                [sample],
+                f"{describe_method(method)} returned {got}. "
+                f"It must return finite (u, v) in pixels, of shape {shape}.",
             )
     return flows
+
+
+def _blame(samples: list[int], problem: str) -> SkferError:
+    return about([Clip(None, sample) for sample in samples], FlowMethodError(problem))

@@ -1,6 +1,7 @@
 from ._arrays import as_faces, as_flows, check_same_size, is_flow_valued
 from ._clips import (
     Clip,
+    about,
     as_clips,
     as_samples,
     frames_of_clip,
@@ -28,6 +29,7 @@ __all__ = [
     "RowFile",
     "RowWriter",
     "WithLandmarks",
+    "about",
     "as_clips",
     "as_faces",
     "as_flows",

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from skfer.exceptions import InputError
-from skfer.io._clips import NO_MOTION, Clip, as_samples
+from skfer.io._clips import NO_MOTION, Clip, about, as_samples
 from skfer.io._flo import FLOW_SUFFIXES, flow_files, read_flows
 from skfer.io._frames import is_path
 
@@ -72,10 +72,11 @@ def check_same_size(samples: list[np.ndarray], step: str, size: tuple[int, ...] 
     height, width = size or samples[0].shape[1:3]
     for index, sample in enumerate(samples):
         if sample.shape[1:3] != (height, width):
-            raise InputError(
-                f"Sample {index} is {sample.shape[2]}×{sample.shape[1]}, but {step} expects "
+            problem = (
+                f"It is {sample.shape[2]}×{sample.shape[1]}, but {step} expects "
                 f"{width}×{height}. Crop every clip with the same FaceCropper size."
             )
+            raise about([Clip(sample, index)], InputError(problem))
 
 
 def _expect(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from functools import cached_property, partial
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from skfer._fingerprint import digest, file_digest
 from skfer.exceptions import InputError, SkferError
@@ -20,6 +21,7 @@ from skfer.io._video import read_video
 
 MAX_FRAMES = 100_000
 _NEUTRAL_NAME = re.compile(r"(?<![a-z])(neutral|before|onset)(?![a-z])", re.IGNORECASE)
+_APEX_NAME = re.compile(r"(?<![a-z])(apex|peak|after)(?![a-z])", re.IGNORECASE)
 _CLIP_FORMS = (
     "A clip is a video path, a folder of frames, or a sequence of two or more frames; "
     "one pair is written [(neutral, apex)]."
@@ -73,9 +75,9 @@ class Clip:
         try:
             yield
         except SkferError as error:
-            raise type(error)(f"{self.name}: {error}") from error.__cause__
+            raise about([self], error) from error.__cause__
         except OSError as error:
-            raise InputError(f"{self.name}: {error}. Make the file readable.") from error
+            raise about([self], InputError(f"{error}. Make the file readable.")) from error
 
     @property
     def length(self) -> int | None:
@@ -138,22 +140,32 @@ class Clip:
             raise InputError(f"Found 1 frame, a single image. {_CLIP_FORMS} {NO_MOTION}")
 
 
+def about(clips: Iterable[Clip], error: SkferError) -> SkferError:
+    """The error with the name of its clip in front, or those of the first and last of several."""
+    ends = {clip.index: clip.name for clip in clips}
+    problem = error.problem or str(error)
+    named = type(error)(f"{' to '.join(ends.values())}: {problem}")
+    named.problem, named.samples = problem, tuple(ends)
+    return named
+
+
 def renamed(error: SkferError, clips: list[Clip]) -> SkferError:
     """The error of a step that was given only these clips, and so numbered them from 0."""
-    numbers = re.match(r"Sample (\d+)(?: to (\d+))?", str(error))
-    if numbers is None:
-        return type(error)(f"{clips[0].name}: {error}")
-    names = " to ".join(clips[int(number)].name for number in numbers.groups() if number)
-    return type(error)(names + str(error)[numbers.end() :])
+    return about([clips[number] for number in error.samples or [0]], error)
 
 
 def as_samples(X: Any) -> Any:
-    """Return `X` as something that an integer indexes by position."""
-    columns = set(getattr(X, "columns", ()))
-    if names_clips(columns) and columns & {"label", "subject"}:
+    """Return `X` as something that an integer indexes by position.
+
+    A table's one column holds the samples. Several hold their frames, the neutral one first.
+    """
+    names = [str(name).strip().lower() for name in getattr(X, "columns", ())]
+    if names_clips(set(names)) and {"label", "subject"}.intersection(names):
         raise InputError("X is a whole manifest. Pass load_manifest(path).data, or its paths only.")
-    if hasattr(X, "iloc"):
+    if hasattr(X, "to_numpy"):
         X = X.to_numpy()
+        if names:
+            X = X[:, 0] if len(names) == 1 else X[:, _in_time_order(names)]
     if hasattr(X, "toarray"):
         raise InputError("X is a sparse matrix, which cannot hold frames. Give a list or an array.")
     if is_path(X) or isinstance(X, dict | set | bytes) or not np.iterable(X):
@@ -192,12 +204,23 @@ def is_named_neutral(picture: Path) -> bool:
 def list_frames(folder: Path) -> list[Path]:
     """A folder's images in numeric order. One named as neutral leads, if no number places it."""
     frames = list_files(folder, IMAGE_SUFFIXES)
-    neutral = list(filter(is_named_neutral, frames))
+    return [frames[place] for place in _neutral_first([frame.stem for frame in frames])]
+
+
+def _neutral_first(names: list[str]) -> list[int]:
+    places = list(range(len(names)))
+    neutral = [place for place in places if _NEUTRAL_NAME.search(names[place])]
     if len(neutral) != 1:
-        return frames
-    others = [frame for frame in frames if frame != neutral[0]]
-    own, *theirs = (re.findall(r"\d+", frame.stem) for frame in neutral + others)
-    return neutral + others if not own or own in theirs else frames
+        return places
+    moved = neutral + [place for place in places if place != neutral[0]]
+    own, *theirs = (re.findall(r"\d+", names[place]) for place in moved)
+    return moved if not own or own in theirs else places
+
+
+def _in_time_order(columns: list[str]) -> list[int]:
+    """The places of a table's columns of frames. Of a pair, either name is enough to tell."""
+    is_apex = [bool(_APEX_NAME.search(name)) for name in columns]
+    return [1, 0] if is_apex == [True, False] else _neutral_first(columns)
 
 
 def frames_of_clip(folder: Path) -> list[Path]:
@@ -221,6 +244,8 @@ def _listed_frames(source: Any, forms: str) -> list[Any]:
             raise InputError(f"An array of shape {source.shape} is at most one frame. {forms}")
     _check_not_too_long(len(source))
     frames = list(source)
+    if isinstance(source, pd.Series):  # A table's row.
+        frames = [frames[place] for place in _in_time_order(list(map(str, source.index)))]
     for path in filterfalse(os.path.exists, filter(is_path, frames)):
         existing(path)
     return frames

@@ -66,6 +66,6 @@ def test_features_are_standardized_on_the_training_data(flows, clips):
 
 def test_flows_of_another_size_are_refused(flows, clips):
     with pytest.raises(
-        InputError, match="Sample 0 is 6×6, but FlowTemplateCorrelator expects 64×64"
+        InputError, match="Sample 0: It is 6×6, but FlowTemplateCorrelator expects 64×64"
     ):
         FlowTemplateCorrelator().fit(flows, clips.target).transform(constant(1))

@@ -1,12 +1,24 @@
+import pickle
+
 import cv2
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from sklearn import config_context
+from sklearn.base import clone
 
-from skfer import HOF, DynHOG, FaceCropper, OpticalFlow
-from skfer.exceptions import InputError
-from skfer.io import Clip, as_clips, as_faces, read_flow, write_flow
+from skfer import (
+    HOF,
+    DynHOG,
+    FaceCropper,
+    OpticalFlow,
+    load_model,
+    make_expression_pipeline,
+    save_model,
+)
+from skfer.exceptions import FlowMethodError, InputError
+from skfer.io import Clip, as_clips, as_faces, read_flow, renamed, write_flow
 
 
 def test_a_folder_is_read_in_numeric_order_without_its_litter(tmp_path):
@@ -132,3 +144,57 @@ def test_motion_cannot_be_measured_on_still_faces(step):
     np.testing.assert_array_equal(as_faces(faces, "step", allow_still=True), faces * 255)
     with pytest.raises(InputError, match=f"^Sample 0: {type(step).__name__}.*'still' recipe"):
         step.transform(faces)
+
+
+def table_of(pairs, columns):
+    return pd.DataFrame(list(map(list, pairs)), [f"row{n}" for n in range(len(pairs))], columns)
+
+
+@pytest.mark.parametrize(
+    "names",
+    ["neutral apex", "Neutral_Path Apex_Path", "before after", "rest peak", "onset smile", "a b"],
+)
+def test_columns_are_read_by_their_names(tmp_path, clips, faces, names):
+    table = table_of(clips.data[:2], names.split())
+    cropper, swapped = FaceCropper(64), table.iloc[:, ::-1]
+    if names == "a b":
+        save_model(cropper.fit(table), tmp_path / "cropper.skops")
+        cropper = load_model(tmp_path / "cropper.skops")
+    else:
+        np.testing.assert_array_equal(cropper.transform([swapped.iloc[0]]), faces[:1])
+    for X in (table, swapped):
+        np.testing.assert_array_equal(cropper.transform(X), faces[:2])
+
+
+def test_a_pipeline_asked_for_dataframes_keeps_the_index(clips):
+    table = table_of(clips.data, ["neutral", "apex"])
+    steps = make_expression_pipeline()[:-1]
+    expected = clone(steps).fit_transform(table, clips.target)
+    assert isinstance(expected, np.ndarray)
+    with config_context(transform_output="pandas"):
+        by_config = clone(steps).fit_transform(table, clips.target)
+    model = clone(steps.set_output(transform="pandas")).fit(table, clips.target)
+    for features in (
+        by_config,
+        model.transform(table),
+        model.transform(table.apply(tuple, axis=1)),
+    ):
+        assert features.index.equals(table.index)
+        np.testing.assert_allclose(features, expected, atol=1e-5)
+    assert isinstance(model[0].transform(clips.data), np.ndarray)
+
+
+def test_an_error_is_renamed_by_its_sample_and_not_by_its_text():
+    class Broken:
+        def estimate(self, first, second):
+            if first.any():
+                raise RuntimeError("Sample 0: no")
+            return np.zeros((*first.shape, 2))
+
+    with pytest.raises(FlowMethodError) as caught:
+        OpticalFlow(Broken(), cache=None).transform(np.indices((2, 2, 8, 8), np.uint8)[0])
+    clips = [Clip("a.mp4", 40), Clip("b.mp4", 41)]
+    error = renamed(pickle.loads(pickle.dumps(caught.value)), clips)
+    assert str(error).startswith("Sample 41 (b.mp4): Flow method Broken failed")
+    assert error.samples == (41,)
+    assert str(renamed(InputError("Sample 9 is text"), clips)).endswith("(a.mp4): Sample 9 is text")
