@@ -47,7 +47,6 @@ def test_faces_cut_out_on_black_are_cropped_alike(cut_out_shifts):
     assert (cut_out_shifts < 0.03).sum() >= 101
 
 
-@pytest.mark.xfail(reason="one face of the 102 is aligned to its outline, 7% off")
 def test_no_face_cut_out_on_black_is_cropped_far_off(cut_out_shifts):
     assert cut_out_shifts.max() < 0.06
 

@@ -20,7 +20,6 @@ _CONTEXT = 1.5
 _WITH_CONTEXT = square_pose(0.5, 0.5, _CONTEXT)
 # Of the face's brightness. A dark wall or dark hair reverses the contrast of the face's outline.
 _DARK_SHARE, _DARKEST_SHARE = 0.6, 0.4
-_STEPS_INWARD = (square_pose(0.5, 0.47, 0.88), True), (square_pose(0.5, 0.44, 0.77), False)
 
 
 def align_face(pyramid: Pyramid, pose: np.ndarray) -> tuple[np.ndarray, float]:
@@ -31,27 +30,16 @@ def align_face(pyramid: Pyramid, pose: np.ndarray) -> tuple[np.ndarray, float]:
     # Against black, the face's outline would outweigh its eyes and mouth.
     align = partial(_align, pyramid, darkest=round(_DARKEST_SHARE * face))
     fit = align(pose, dark_surround=True)
-    if fit[1] > 0.7:
-        return fit
-    # The outline can still catch the coarse stage, so also try the fine one alone, further in.
-    inside = (
-        align(fit[0] @ inward, dark_surround, stages=_STAGES[1:])
-        for inward, dark_surround in _STEPS_INWARD
-    )
-    return max(fit, align(pose, dark_surround=False), *inside, key=lambda fit: fit[1])
+    return fit if fit[1] > 0.7 else max(fit, align(pose, False), key=lambda fit: fit[1])
 
 
 def _align(
-    pyramid: Pyramid,
-    pose: np.ndarray,
-    dark_surround: bool,
-    darkest: int = 0,
-    stages: tuple = _STAGES,
+    pyramid: Pyramid, pose: np.ndarray, dark_surround: bool, darkest: int = 0
 ) -> tuple[np.ndarray, float]:
     from skfer.faces._kernels import match_template
 
     aligned, likeness = pose, 0.0
-    for size, steps, tolerance in stages:
+    for size, steps, tolerance in _STAGES:
         side = round(size * _CONTEXT)
         patch = pyramid.sample(aligned @ _WITH_CONTEXT, side)
         patch = np.maximum(patch, darkest) if darkest else patch

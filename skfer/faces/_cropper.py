@@ -10,10 +10,9 @@ from skfer._fingerprint import computation_digest, digest, file_digest
 from skfer._params import check_choice, check_integer
 from skfer._samples import map_samples
 from skfer.exceptions import NoFaceError
-from skfer.faces._crop import crop_clip, normalize_grey
+from skfer.faces._crop import OpenClip, normalize_grey
 from skfer.faces._detectors import BUILT_IN_DETECTORS, resolve_detector
-from skfer.io import as_clips
-from skfer.io._frames import is_path
+from skfer.io import Clip, as_clips, is_path
 
 MAX_SIZE = 2048
 
@@ -21,23 +20,29 @@ MAX_SIZE = 2048
 class FaceCropper(GivesArrays, StatelessStep):
     """Turn clips into grey face crops `(n, T, size, size)`.
 
-    The largest face of the first frame is cropped, and that same face in the other frames.
+    The largest face of the first frame that has one is cropped, and that same face in the later
+    frames. Frames in which it is lost are passed over.
 
     Parameters
     ----------
     size : int
         Side of a crop, in pixels.
-    frames : {"apex", "last", "all"} or int
+    frames : {"apex", "last", "all", "still"} or int
         Which frames to keep: the first and the spotted peak, the first and the last, every one, or
-        that many from the first to the peak (10 is TIM10).
-    detector : "viola-jones", "landmarks", None, path or callable
-        None takes the whole frame. A path names a YuNet `.onnx` model. A callable takes a grey
-        uint8 frame and returns boxes `(x, y, width, height)`. A clip `WithLandmarks` needs no
-        detection; "landmarks" crops to the box of its points, as Allaert et al. do.
+        that many from the first to the peak (10 is TIM10). "still" keeps one: a photograph, or a
+        clip's peak.
+    detector : "mesh", "viola-jones", "landmarks", None, path or callable
+        "mesh" unwraps a face in any pose onto the frontal mean face. The others give a flat crop.
+        "landmarks" crops to the box of a face's points, as Allaert et al. do: those of a clip
+        `WithLandmarks`, or else the mesh's. None takes the whole frame. A path names a YuNet
+        `.onnx` model. A callable takes a grey uint8 frame and returns boxes
+        `(x, y, width, height)`. A clip `WithLandmarks` needs no search for its face.
     align : bool
-        Level, centre and scale a detected face by matching it to a mean face.
+        Level, centre and scale a detected face. Without it the crop is a flat, upright box.
     stabilize : bool
-        Move the box with the head, so that only the skin's motion is left.
+        Move the crop with the head, so that only the skin's motion is left.
+    face : int
+        Which face to crop where there are several: 0 is the largest, 1 the next, and so on.
     spacing : {"motion", "even"}
         Where `frames` is a count: take those in which the face changes most, or space them evenly.
     normalize : bool
@@ -59,10 +64,11 @@ class FaceCropper(GivesArrays, StatelessStep):
         self,
         size: int = 256,
         frames: str | int = "apex",
-        detector: Any = "viola-jones",
+        detector: Any = "mesh",
         align: bool = True,
         stabilize: bool = True,
         *,
+        face: int = 0,
         spacing: str = "motion",
         normalize: bool = False,
         n_jobs: int | None = None,
@@ -73,6 +79,7 @@ class FaceCropper(GivesArrays, StatelessStep):
         self.detector = detector
         self.align = align
         self.stabilize = stabilize
+        self.face = face
         self.spacing = spacing
         self.normalize = normalize
         self.n_jobs = n_jobs
@@ -86,28 +93,40 @@ class FaceCropper(GivesArrays, StatelessStep):
         """Return for each clip whether `transform` would find its face. The crops stay cached."""
         return np.array([len(faces) > 0 for faces in self._crop_all(X, skip_faceless=True)])
 
+    def count_faces(self, X: Any) -> np.ndarray:
+        """Return the number of faces in the frame that each clip starts at.
+
+        Those under a quarter of the largest one's width are not counted.
+        """
+        self._check_params()
+        clips, detector = self._clips(X), resolve_detector(self.detector, self.align)
+
+        def count(indices: list[int]) -> list[np.ndarray]:
+            (clip,) = (clips[index] for index in indices)
+            with clip.named_errors():
+                first = self.open(clip).start.pyramid
+                return [np.array(max(detector.count(first), self.face + 1))]
+
+        return np.asarray(map_samples("Counting faces", count, len(clips), n_jobs=self.n_jobs))
+
+    def open(self, clip: Clip) -> OpenClip:
+        """Find the face that one clip starts with, for code that follows it frame by frame."""
+        return OpenClip(clip, resolve_detector(self.detector, self.align), self.face)
+
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name the one channel of the crops."""
         return np.array(["grey"], dtype=object)
 
     def _crop_all(self, X: Any, skip_faceless: bool) -> np.ndarray | list[np.ndarray]:
         self._check_params()
-        clips, cache = as_clips(X), open_cache(self.cache)
-        options: dict[str, Any] = {
-            "size": self.size,
-            "frames": self.frames,
-            "by_motion": self.spacing == "motion",
-            "align": self.align,
-            "stabilize": self.stabilize,
-            "landmark_box": self.detector == "landmarks",
-        }
-        detector = resolve_detector(self.detector)
+        clips, cache = self._clips(X), open_cache(self.cache)
         settings = self.settings_digest() if cache else None
 
         def compute(indices: list[int]) -> list[np.ndarray]:
             (clip,) = (clips[index] for index in indices)
             with clip.named_errors():
-                faces = crop_clip(clip, detector=detector, **options)
+                by_motion = self.spacing == "motion"
+                faces = self.open(clip).crops(self.size, self.frames, by_motion, self.stabilize)
             return [normalize_grey(faces) if self.normalize else faces]
 
         def key(index: int) -> str:
@@ -124,6 +143,9 @@ class FaceCropper(GivesArrays, StatelessStep):
             tolerated=(NoFaceError,) if skip_faceless else (),
         )
 
+    def _clips(self, X: Any) -> list[Clip]:
+        return as_clips(X, allow_still=self.frames == "still")
+
     def settings_digest(self) -> str | None:
         """Identify what the crops depend on besides the clips, or return None if it cannot be."""
         params = self.get_params(deep=False)
@@ -135,9 +157,10 @@ class FaceCropper(GivesArrays, StatelessStep):
     def _check_params(self) -> None:
         check_integer("size", self.size, 16, MAX_SIZE)
         if isinstance(self.frames, str):
-            check_choice("frames", self.frames, ("apex", "last", "all"))
+            check_choice("frames", self.frames, ("apex", "last", "all", "still"))
         else:
             check_integer("frames", self.frames, 2, 1000)
+        check_integer("face", self.face, 0, 1000)
         check_choice("align", self.align, (True, False))
         check_choice("stabilize", self.stabilize, (True, False))
         check_choice("normalize", self.normalize, (True, False))

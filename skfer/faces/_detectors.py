@@ -1,58 +1,130 @@
-"""The three kinds of `detector`, behind one interface."""
+"""Every kind of `detector`, behind one interface."""
 
 import math
-import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
-from skfer._opencv import contrib
+from skfer._opencv import serial_opencv
 from skfer.exceptions import SkferError
 from skfer.faces._align import LEAST_LIKENESS, align_face
-from skfer.faces._geometry import Pyramid, box_pose, side_of, square_pose
-from skfer.faces._viola_jones import find_faces, upright_box
-from skfer.io import read_frame
-from skfer.io._frames import is_path
+from skfer.faces._followers import BoxFollower, Follower, FrameFollower
+from skfer.faces._geometry import Pyramid, center_of, side_of, square_pose
+from skfer.faces._landmarks import landmark_poses, mesh_poses
+from skfer.faces._mesh import Face, fit_mesh
+from skfer.faces._mesh_follower import MeshFollower
+from skfer.faces._search import EVERY_SWEEP, QUICK_SWEEPS, refined, search
+from skfer.faces._unwrap import mirroring_at
+from skfer.faces._viola_jones import aligned_pose, cascade_faces, upright_box
+from skfer.faces._yunet import yunet_boxes
+from skfer.io import is_path, read_frame
 
-BUILT_IN_DETECTORS = ("viola-jones", "landmarks")
-_YUNET_SIDES = (320, 960, 2880)
-_LIFT_SHADOWS = (255 * np.tanh(np.arange(256) / 100)).astype(np.uint8)
-_local = threading.local()
-
-
-class ViolaJones:
-    def largest(self, pyramid: Pyramid, align: bool) -> np.ndarray | None:
-        """The pose of the largest face."""
-        faces = find_faces(pyramid, largest=True)
-        if not faces:  # Look harder: the face may be in shadow, or have fallen between windows.
-            brightened = Pyramid(cv2.LUT(pyramid.frame, _LIFT_SHADOWS))
-            sides = min(pyramid.shape) / 8, math.inf
-            faces = find_faces(brightened, largest=True, sides=sides, thorough=True)
-        if not faces:
-            faces = _sideways_faces(pyramid.frame)
-            return faces[0] if faces else None
-        return faces[0] if align else upright_box(pyramid, faces[0])
-
-    def like(self, pyramid: Pyramid, side: float) -> list[np.ndarray]:
-        """The aligned poses of the faces that could be one of this size."""
-        return find_faces(pyramid, sides=(side / 2, side * 2.5))
+_SMALLEST_OTHER = 1 / 4  # Of the largest face's width. Smaller ones are part of the background.
 
 
-class BoxDetector:
+class Detector(ABC):
+    """Finds the face that a clip starts with, and says how it is to be followed."""
+
+    can_miss = True
+
+    def __init__(self, align: bool = True) -> None:
+        self.align = align
+
+    @abstractmethod
+    def begin(self, pyramid: Pyramid, rank: int = 0, quick: bool = False) -> Follower | None:
+        """Start on the face with `rank` larger ones. A `quick` search leaves out rare cases."""
+
+    def begin_at(self, pyramid: Pyramid, landmarks: np.ndarray) -> Follower:
+        """Start on the face that 68 landmarks mark."""
+        return BoxFollower(pyramid, landmark_poses(landmarks, pyramid.shape)[0], self.candidates)
+
+    def candidates(self, pyramid: Pyramid, last: np.ndarray) -> list[np.ndarray]:
+        """The aligned poses of the faces that could be the one that was last at a pose."""
+        nearby = [face] if (face := fit_mesh(pyramid, last)) else []
+        known = [face.square for face in nearby]
+        others = search(pyramid, QUICK_SWEEPS, smallest=side_of(last) / 2, known=known)
+        return [self._pose_of(pyramid, face) for face in nearby + others]
+
+    def count(self, pyramid: Pyramid) -> int:
+        """How many faces there are to choose from."""
+        if not (found := search(pyramid, largest=True)):
+            return 0
+        known = [face.square for face in found]
+        smallest = _SMALLEST_OTHER * side_of(known[0])
+        return len(found + search(pyramid, QUICK_SWEEPS, smallest=smallest, known=known))
+
+    def _pose_of(self, pyramid: Pyramid, face: Face) -> np.ndarray:
+        return aligned_pose(pyramid, face)
+
+
+class MeshDetector(Detector):
+    def begin(self, pyramid: Pyramid, rank: int = 0, quick: bool = False) -> Follower | None:
+        face = ranked_face(pyramid, rank, quick)
+        return face and self.begin_with(pyramid, face)
+
+    def begin_at(self, pyramid: Pyramid, landmarks: np.ndarray) -> Follower:
+        face = fit_mesh(pyramid, landmark_poses(landmarks, pyramid.shape)[0])
+        return self.begin_with(pyramid, face) if face else super().begin_at(pyramid, landmarks)
+
+    def begin_with(self, pyramid: Pyramid, face: Face) -> Follower:
+        if not self.align:
+            box = square_pose(*center_of(face.pose), side_of(face.pose))
+            return BoxFollower(pyramid, box, self.candidates)
+        face = refined(pyramid, face) if mirroring_at(face.yaw) else face
+        return MeshFollower(pyramid, face, self.candidates)
+
+    def _pose_of(self, pyramid: Pyramid, face: Face) -> np.ndarray:
+        return face.pose
+
+
+class LandmarkDetector(MeshDetector):
+    """Crops to the box of a face's landmarks: those that came with the clip, or the mesh's."""
+
+    def begin_at(self, pyramid: Pyramid, landmarks: np.ndarray) -> Follower:
+        pose, box = landmark_poses(landmarks, pyramid.shape)
+        return BoxFollower(pyramid, pose, self.candidates, box)
+
+    def begin_with(self, pyramid: Pyramid, face: Face) -> Follower:
+        pose, box = mesh_poses(face)
+        return BoxFollower(pyramid, pose, self.candidates, box)
+
+
+class ViolaJones(Detector):
+    def begin(self, pyramid: Pyramid, rank: int = 0, quick: bool = False) -> Follower | None:
+        if (pose := self.locate(pyramid, rank, quick)) is None:
+            return None
+        pose = pose if self.align else upright_box(pyramid, pose)
+        return BoxFollower(pyramid, pose, self.candidates)
+
+    def locate(self, pyramid: Pyramid, rank: int = 0, quick: bool = False) -> np.ndarray | None:
+        if poses := cascade_faces(pyramid, largest=not rank)[rank:]:
+            return poses[0]
+        face = ranked_face(pyramid, rank, quick)
+        return None if face is None else aligned_pose(pyramid, face)
+
+
+class BoxDetector(Detector):
     """Wraps a function from a grey frame to boxes `(x, y, width, height)`."""
 
-    def __init__(self, find_boxes: Callable[[np.ndarray], Any]) -> None:
+    def __init__(self, find_boxes: Callable[[np.ndarray], Any], align: bool) -> None:
+        super().__init__(align)
         self._find_boxes = find_boxes
 
-    def largest(self, pyramid: Pyramid, align: bool) -> np.ndarray | None:
-        pose = max(self._poses(pyramid), key=side_of, default=None)
-        return _aligned(pyramid, pose) if align and pose is not None else pose
+    def begin(self, pyramid: Pyramid, rank: int = 0, quick: bool = False) -> Follower | None:
+        if not (poses := sorted(self._poses(pyramid), key=side_of, reverse=True)[rank:]):
+            return None
+        pose = _aligned(pyramid, poses[0]) if self.align else poses[0]
+        return BoxFollower(pyramid, pose, self.candidates)
 
-    def like(self, pyramid: Pyramid, side: float) -> list[np.ndarray]:
+    def candidates(self, pyramid: Pyramid, last: np.ndarray) -> list[np.ndarray]:
         return [_aligned(pyramid, pose) for pose in self._poses(pyramid)]
+
+    def count(self, pyramid: Pyramid) -> int:
+        return len(self._poses(pyramid))
 
     def _poses(self, pyramid: Pyramid) -> list[np.ndarray]:
         found = self._find_boxes(pyramid.frame.copy())
@@ -72,82 +144,62 @@ class BoxDetector:
         ]
 
 
-Detector = ViolaJones | BoxDetector
+class WholeFrame(Detector):
+    """For frames that are cropped already."""
+
+    can_miss = False
+
+    def begin(self, pyramid: Pyramid, rank: int = 0, quick: bool = False) -> Follower | None:
+        return None if rank else FrameFollower(pyramid)
+
+    def begin_at(self, pyramid: Pyramid, landmarks: np.ndarray) -> Follower:
+        return FrameFollower(pyramid)
+
+    def count(self, pyramid: Pyramid) -> int:
+        return 1
 
 
-def resolve_detector(detector: Any) -> Detector | None:
-    if detector is None:
-        return None
+BUILT_IN_DETECTORS: dict[str | None, Callable[[bool], Detector]] = {
+    "mesh": MeshDetector,
+    "viola-jones": ViolaJones,
+    "landmarks": LandmarkDetector,
+    None: WholeFrame,
+}
+
+
+def resolve_detector(detector: Any, align: bool = True) -> Detector:
     if callable(detector):
-        return BoxDetector(detector)
-    if is_path(detector) and detector in BUILT_IN_DETECTORS:
-        return ViolaJones()
+        return BoxDetector(detector, align)
+    if (detector is None or is_path(detector)) and detector in BUILT_IN_DETECTORS:
+        return BUILT_IN_DETECTORS[detector](align)
     if is_path(detector) and Path(detector).is_file():
-        return BoxDetector(lambda frame: _yunet_boxes(Path(detector), frame))
+        return BoxDetector(partial(yunet_boxes, Path(detector)), align)
     raise SkferError(
-        "detector must be 'viola-jones', 'landmarks', None, a function, or a YuNet .onnx file; "
-        f"got {detector!r}."
+        "detector must be 'mesh', 'viola-jones', 'landmarks', None, a function, or a YuNet .onnx "
+        f"file; got {detector!r}."
     )
 
 
-def first_pose(detector: Detector | None, pyramid: Pyramid, align: bool) -> np.ndarray | None:
-    """Where to crop a clip's first frame."""
-    height, width = pyramid.shape
-    return detector.largest(pyramid, align) if detector else box_pose(0, 0, width, height)
+def ranked_face(pyramid: Pyramid, rank: int = 0, quick: bool = False) -> Face | None:
+    """The face with `rank` larger ones."""
+    faces = search(pyramid, QUICK_SWEEPS if quick else EVERY_SWEEP, largest=not rank)
+    return faces[rank] if rank < len(faces) else None
 
 
 def locate_face(frame: Any) -> np.ndarray | None:
-    """Find the largest face in an image path or array.
+    """Find the flat, aligned crop of the largest face in an image path or array.
 
     Returns
     -------
     ndarray of shape (2, 3), or None
-        The matrix from the unit square of the aligned crop to the frame's pixels. The pupils are
-        near (0.315, 0.35) and (0.685, 0.35) of that square.
+        The matrix from the unit square of the crop to the frame's pixels. The pupils are near
+        (0.315, 0.35) and (0.685, 0.35) of that square.
     """
-    pose = ViolaJones().largest(Pyramid(read_frame(frame)), align=True)
+    with serial_opencv():
+        pose = ViolaJones().locate(Pyramid(read_frame(frame)))
     return None if pose is None else pose[:2]
-
-
-def _sideways_faces(frame: np.ndarray) -> list[np.ndarray]:
-    """Large, clear faces from a camera that lay on its side and left no rotation tag."""
-    height, width = frame.shape
-    to_frame = {
-        1: [[0, -1, width - 1], [1, 0, 0], [0, 0, 1]],
-        3: [[0, 1, 0], [-1, 0, height - 1], [0, 0, 1]],
-    }
-    faces = []
-    for quarters, matrix in to_frame.items():
-        turned = Pyramid(np.rot90(frame, quarters))
-        found = find_faces(turned, largest=True, sides=(min(height, width) / 4, math.inf))
-        faces += [matrix @ face for face in found if align_face(turned, face)[1] > 0.6]
-    return faces
 
 
 def _aligned(pyramid: Pyramid, pose: np.ndarray) -> np.ndarray:
     face, likeness = align_face(pyramid, pose)
     return face if likeness >= LEAST_LIKENESS else pose
-
-
-def _yunet_boxes(path: Path, frame: np.ndarray) -> np.ndarray:
-    """Look for large faces in a small copy of the frame, and go finer only if there are none."""
-    identity = path, path.stat().st_mtime_ns
-    try:
-        if getattr(_local, "identity", None) != identity:
-            _local.network = contrib("FaceDetectorYN").create(str(path), "", (320, 320), 0.7)
-            _local.identity = identity
-        for longest in _YUNET_SIDES:
-            scale = min(longest / max(frame.shape), 1)
-            small = cv2.resize(frame, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            _local.network.setInputSize(small.shape[::-1])
-            _, faces = _local.network.detect(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR))
-            if faces is not None:
-                return faces[:, :4] / scale
-            if scale == 1:
-                break
-    except cv2.error as error:
-        raise SkferError(
-            f"{path} does not run as a YuNet model ({error.err}). "
-            "Use a face_detection_yunet .onnx file from the OpenCV Zoo."
-        ) from error
-    return np.empty((0, 4))

@@ -33,6 +33,11 @@ def center_of(pose: np.ndarray) -> tuple[float, float]:
     return x + (a + b) / 2, y + (c + d) / 2
 
 
+def gap(one: np.ndarray, other: np.ndarray) -> float:
+    """About how far apart the edges of two squares are."""
+    return math.dist(center_of(one), center_of(other)) + side_of(one - other) / 2
+
+
 def overlap(one: np.ndarray, other: np.ndarray) -> bool:
     """Whether two poses are on the same face."""
     return math.dist(center_of(one), center_of(other)) < 0.45 * max(side_of(one), side_of(other))
@@ -84,6 +89,13 @@ class Pyramid:
         level = max(_level_for(side_of(matrix)), self._finest)
         return _warp(self._level(level), self._on_level(matrix, level), width, height)
 
+    def view(self, pose: np.ndarray, size: int) -> np.ndarray:
+        """A crop as the networks are used to it: sharp, and black beyond the frame."""
+        matrix = pose @ from_pixels(size)
+        level = max(math.ceil(math.log2(side_of(matrix))) - 1, self._finest)
+        affine = self._on_level(matrix, level)
+        return _warp(self._level(level), affine, size, size, cv2.BORDER_CONSTANT)
+
     def nearest_level(self, spacing: float) -> tuple[np.ndarray, int]:
         """The level of a whole frame that suits samples this many pixels apart, and its factor."""
         level = _level_for(spacing)
@@ -94,18 +106,37 @@ class Pyramid:
         matrix = pose @ from_pixels(size)
         (a, b, _), (c, d, _), _ = matrix.tolist()
         scale = min(math.hypot(a, c), math.hypot(b, d))
+        level, taps = self._blur_for(scale)
+        image, (a, b, x, c, d, y) = self._level(level), self._on_level(matrix, level)
+        if taps is not None:
+            left, right = _extent(x, a * size, b * size, image.shape[1])
+            top, bottom = _extent(y, c * size, d * size, image.shape[0])
+            image = cv2.sepFilter2D(image[top:bottom, left:right], -1, taps, taps)
+            x, y = x - left, y - top
+        return _warp(image, (a, b, x, c, d, y), size, size)
+
+    def remap(self, places: np.ndarray, size: int, width: float) -> np.ndarray:
+        """As `crop`, by a coarse map from the crop to the frame, of a face that is `width` wide."""
+        level, taps = self._blur_for(width / size)
+        image, shrink = self._level(level), 0.5**level
+        x, y = -self._left * shrink, -self._top * shrink
+        if taps is not None:
+            low_x, low_y, span_x, span_y = cv2.boundingRect(places.reshape(-1, 2))
+            left, right = _extent(low_x * shrink + x, span_x * shrink, 0, image.shape[1])
+            top, bottom = _extent(low_y * shrink + y, span_y * shrink, 0, image.shape[0])
+            image = cv2.sepFilter2D(image[top:bottom, left:right], -1, taps, taps)
+            x, y = x - left, y - top
+        places = cv2.transform(places, np.array([[shrink, 0, x], [0, shrink, y]]))
+        places = cv2.resize(places, (size, size), interpolation=cv2.INTER_CUBIC)
+        return cv2.remap(image, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+
+    def _blur_for(self, scale: float) -> tuple[int, np.ndarray | None]:
+        """The level to shrink by `scale` from, and the taps of the blur that it still needs."""
         # Each halving blurs too: take the smallest level that is not yet too blurred.
         variance = (0.4 * scale) ** 2 if scale > 1.3 else 0
         level = max(int(math.log(3 * variance + 1, 4)), self._finest)
         sigma = math.sqrt(max(variance - (4**level - 1) / 3, 0)) / 2**level
-        image, (a, b, x, c, d, y) = self._level(level), self._on_level(matrix, level)
-        if sigma > 0.3:
-            left, right = _extent(x, a * size, b * size, image.shape[1])
-            top, bottom = _extent(y, c * size, d * size, image.shape[0])
-            taps = _gaussian(round(100 * sigma))
-            image = cv2.sepFilter2D(image[top:bottom, left:right], -1, taps, taps)
-            x, y = x - left, y - top
-        return _warp(image, (a, b, x, c, d, y), size, size)
+        return level, _gaussian(round(100 * sigma)) if sigma > 0.3 else None
 
     def _level(self, level: int) -> np.ndarray:
         while len(self._levels) <= level - self._finest:
@@ -134,6 +165,8 @@ def _extent(origin: float, across: float, down: float, length: int) -> tuple[int
     return int(min(max(low - 4, 0), length - 1)), int(min(max(high + 4, 0), length - 1)) + 1
 
 
-def _warp(image: np.ndarray, affine: Affine, width: int, height: int) -> np.ndarray:
+def _warp(
+    image: np.ndarray, affine: Affine, width: int, height: int, border: int = cv2.BORDER_REPLICATE
+) -> np.ndarray:
     matrix = np.array(affine).reshape(2, 3)
-    return cv2.warpAffine(image, matrix, (width, height), None, _SAMPLING, cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(image, matrix, (width, height), None, _SAMPLING, border)

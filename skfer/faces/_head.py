@@ -1,17 +1,15 @@
 """Following one head from a clip's first frame to its others."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from skfer.faces._detectors import Detector
 from skfer.faces._geometry import Pyramid, center_of, from_pixels, overlap, side_of, square_pose
-from skfer.flow import Brox
-from skfer.flow._pyramid import FlowTo, staged_solver
+from skfer.flow import Brox, FlowTo, staged_solver
 
 # Head motion is fitted on the top rows of a small crop: the mouth says nothing about the skull.
 _SIZE, _ROWS = 40, 28
@@ -20,7 +18,7 @@ _SETTLED = 0.015  # A mean correction below this share of the face needs no furt
 _NEARLY_RIGHT = 0.008
 # Correlations of the upper face with the first frame's.
 _SURELY_SAME = 0.94
-_PROBABLY_SAME = 0.7
+PROBABLY_SAME = 0.7
 _LEAST_SAME = 0.45
 
 # Eyes, nose and cheeks move with the skull more than the brows do: top, bottom, left, right.
@@ -28,45 +26,58 @@ _BAND = np.rint(np.array([0.27, 0.62, 0.15, 0.85]) * _SIZE).astype(np.int64)
 _DOUBLE_FROM_PIXELS = from_pixels(2 * _SIZE)
 _FROM_PIXELS = _DOUBLE_FROM_PIXELS @ np.diag([2, 2, 1])
 
+# The poses of a frame's faces that could be the one that was last at a pose, the likeliest first.
+Candidates = Callable[[Pyramid, np.ndarray], Iterable[np.ndarray]]
+
 
 class Fit(NamedTuple):
-    """Where a head has gone."""
+    """Where a head has gone, and how its upper face there correlates with the first frame's."""
 
     pose: np.ndarray
-    sameness: float
-    look: np.ndarray
-
-    def surely_continues(self, earlier: "Fit") -> bool:
-        """Whether the upper face is all but the same as in an earlier fit."""
-        from skfer.faces._kernels import gradient_likeness
-
-        return gradient_likeness(earlier.look, self.look) >= _SURELY_SAME
+    correlation: float
 
 
 class Head:
     """The face at `pose` in a first frame, to be found again in later ones."""
 
-    def __init__(self, pyramid: Pyramid, pose: np.ndarray, detector: Detector | None) -> None:
-        self._pyramid, self._pose, self._detector = pyramid, pose, detector
+    def __init__(self, pyramid: Pyramid, pose: np.ndarray) -> None:
+        self._pyramid, self.pose = pyramid, pose
         self._look = _look(pyramid, pose)
         self._far_flow, self._near_flow = (solver(self._look) for solver in _flow_solvers())
 
-    def follow(self, pyramid: Pyramid, guess: np.ndarray) -> np.ndarray | None:
-        """Return the pose that undoes the head's motion, or None if the face is gone."""
+    def follow(self, pyramid: Pyramid, guess: np.ndarray, candidates: Candidates) -> Fit | None:
+        """Find the head anywhere in a frame, or return None if it is gone.
+
+        A strong expression or a turn can leave a face as unlike itself as another person's. So a
+        face that the detector vouches for is taken, unless it was someone else's before.
+        """
         fit = self.fit(pyramid, guess)
-        if self._detector is None:
-            return fit.pose if fit.sameness >= _LEAST_SAME else guess
-        if fit.sameness >= _SURELY_SAME:
-            return fit.pose
-        rivals = self._rivals(pyramid, fit.pose if fit.sameness >= _LEAST_SAME else None)
+        if fit.correlation >= _SURELY_SAME:
+            return fit
+        rivals = self._rivals(pyramid, fit.pose if fit.correlation >= _LEAST_SAME else None)
         fits = [fit, *(self.fit(pyramid, rival) for rival in rivals)]
-        if max(fit.sameness for fit in fits) < (_PROBABLY_SAME if fits[1:] else _LEAST_SAME + 0.1):
-            faces = self._detector.like(pyramid, side_of(guess))
-            fits += [self.fit(pyramid, face) for face in faces]
-        for pose, sameness, _ in sorted(fits, key=lambda fit: -fit.sameness):
-            if sameness >= _LEAST_SAME and not self._is_bystander(pyramid, pose, sameness):
-                return pose
-        return None
+        if max(fit.correlation for fit in fits) < PROBABLY_SAME:
+            fits = self._vouched_for(pyramid, fits, candidates(pyramid, guess))
+        else:
+            fits = [fit for fit in fits if fit.correlation >= _LEAST_SAME]
+        fits.sort(key=lambda fit: -fit.correlation)
+        return next((fit for fit in fits if not self._is_bystander(pyramid, fit)), None)
+
+    def stay(self, pyramid: Pyramid, guess: np.ndarray) -> np.ndarray:
+        """The pose near a guess that undoes the head's motion, or the guess if there is none."""
+        fit = self.fit(pyramid, guess)
+        return fit.pose if fit.correlation >= _LEAST_SAME else guess
+
+    def _vouched_for(
+        self, pyramid: Pyramid, fits: list[Fit], faces: Iterable[np.ndarray]
+    ) -> list[Fit]:
+        """The best fit on each face, or the face's own pose where none is any good."""
+        vouched = []
+        for face in faces:
+            on_face = [fit for fit in (*fits, self.fit(pyramid, face)) if overlap(fit.pose, face)]
+            best = max(on_face, key=lambda fit: fit.correlation, default=Fit(face, 0.0))
+            vouched.append(best if best.correlation >= _LEAST_SAME else best._replace(pose=face))
+        return vouched or [fit for fit in fits if fit.correlation >= _LEAST_SAME]
 
     def fit(self, pyramid: Pyramid, guess: np.ndarray) -> Fit:
         """Fit a similarity to the mid-face's flow, again while the correction is large."""
@@ -75,7 +86,7 @@ class Head:
             fit, correction = self._step(pyramid, pose, side, self._far_flow)
             pose = fit.pose
             if not 0.5 < side_of(pose) / side < 2:
-                return Fit(guess, 0.0, fit.look)
+                return Fit(guess, 0.0)
             if correction < _SETTLED:
                 break
         return fit
@@ -92,14 +103,14 @@ class Head:
 
         look = _look(pyramid, pose)
         pose, moved, look = fit_head(look, flow_to(look), _BAND, pose, _FROM_PIXELS, side * 0.0012)
-        return Fit(pose, gradient_likeness(self._look, look), look), moved / side
+        return Fit(pose, gradient_likeness(self._look, look)), moved / side
 
     def _rivals(self, pyramid: Pyramid, tried: np.ndarray | None) -> Iterator[np.ndarray]:
         """The places in the whole frame that look about as much like the face as `tried` does."""
         size, (height, width) = _SIZE // 2, pyramid.shape
-        scale = side_of(self._pose) / size
-        center_x, center_y = center_of(self._pose)
-        upright = square_pose(center_x, center_y, side_of(self._pose))
+        scale = side_of(self.pose) / size
+        center_x, center_y = center_of(self.pose)
+        upright = square_pose(center_x, center_y, side_of(self.pose))
         template = self._pyramid.sample(upright, size)[2 : size - 6, 2:-2]
         columns, rows = round(width / scale) + size, round(height / scale) + size
         corner = -scale * size / 2
@@ -113,19 +124,20 @@ class Head:
             if score < least:
                 return
             scores[max(y - size // 2, 0) : y + size // 2, max(x - size // 2, 0) : x + size // 2] = 0
-            pose = self._pose.copy()
+            pose = self.pose.copy()
             pose[:2, 2] += (x - 2) * scale - center_x, (y - 2) * scale - center_y
             if tried is None or math.dist(center_of(pose), center_of(tried)) > 2 * scale:
                 yield pose
             else:
                 least = score - 0.15
 
-    def _is_bystander(self, pyramid: Pyramid, pose: np.ndarray, sameness: float) -> bool:
+    def _is_bystander(self, pyramid: Pyramid, fit: Fit) -> bool:
         """Whether the first frame has, at that place, something else that matches it better."""
-        if overlap(pose, self._pose):
+        if overlap(fit.pose, self.pose):
             return False
-        earlier = Head(pyramid, pose, None).fit(self._pyramid, pose)
-        return earlier.sameness > sameness and not overlap(earlier.pose, self._pose)
+        earlier = Head(pyramid, fit.pose).fit(self._pyramid, fit.pose)
+        is_better = earlier.correlation > max(fit.correlation, _LEAST_SAME)
+        return is_better and not overlap(earlier.pose, self.pose)
 
 
 def _look(pyramid: Pyramid, pose: np.ndarray) -> np.ndarray:

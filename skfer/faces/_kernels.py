@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import float32
 
-from skfer._jit import brief_kernel, helper
+from skfer._jit import brief_kernel, helper, kernel
 
 _LONGEST_STEP = 0.08
 
@@ -213,3 +213,32 @@ def gradient_likeness(first: np.ndarray, second: np.ndarray) -> float:
             first_energy += ax * ax + ay * ay
             second_energy += bx * bx + by * by
     return dot / np.sqrt(np.float64(first_energy) * second_energy)
+
+
+@kernel
+def weighted_sums(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`weights @ rows.T`, without the threads that BLAS would start."""
+    sums = np.empty((len(weights), len(rows)), float32)
+    for i in range(len(weights)):
+        for j in range(len(rows)):
+            total = float32(0)
+            for k in range(rows.shape[1]):
+                total += weights[i, k] * rows[j, k]
+            sums[i, j] = total
+    return sums
+
+
+@brief_kernel
+def look_ahead(places: np.ndarray, flow: np.ndarray) -> np.ndarray:
+    """Sample a square map where a flow, in units of its side, leads. It runs on past its edges."""
+    side, result = len(places), np.empty_like(places)
+    for row in range(side):
+        for column in range(side):
+            x, y = column + flow[row, column, 0] * side, row + flow[row, column, 1] * side
+            left, top = min(max(int(x), 0), side - 2), min(max(int(y), 0), side - 2)
+            x, y = x - left, y - top
+            for axis in range(2):
+                upper = (1 - x) * places[top, left, axis] + x * places[top, left + 1, axis]
+                lower = (1 - x) * places[top + 1, left, axis] + x * places[top + 1, left + 1, axis]
+                result[row, column, axis] = upper + y * (lower - upper)
+    return result

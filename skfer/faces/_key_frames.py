@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skfer.faces._movement import MovementMeter, expressive_change
+from skfer.faces._movement import Motion, expressive_change
 
 _WINK_WORTH = 0.004  # The movement that one eye closing counts for.
 _NEAR_PEAK = 0.6  # How far below the peak a frame may be taken, to avoid a blink.
@@ -12,22 +12,21 @@ _SMOOTHED_FROM = 10  # Shorter clips are separate photographs, or close to it.
 
 
 class KeyFrameSpotter:
-    """Takes a clip's small crops in order, and keeps a few numbers for each."""
+    """Takes the motion of a clip's frames in order, and keeps a few numbers for each."""
 
-    def __init__(self, first: np.ndarray) -> None:
-        self._meter, self._previous = MovementMeter(first), first
-        self._numbers, self._strengths, self._eyes, self._changes = [0], [0.0], [0.0], [0.0]
+    def __init__(self, number: int, first: np.ndarray) -> None:
+        self._previous = first
+        self._numbers, self._strengths, self._eyes, self._changes = [number], [0.0], [0.0], [0.0]
 
-    def add(self, number: int, crop: np.ndarray) -> None:
+    def add(self, number: int, motion: Motion) -> None:
         # The eyes are judged apart: a blink is not an expression, though a wink is.
-        skin, eyes = self._meter.skin_and_eyes(crop)
-        less, more = sorted(eyes)
+        less, more = sorted(motion.eye_changes)
         wink = _WINK_WORTH * max(more - 3 * less - 0.1, 0)
         self._numbers.append(number)
-        self._strengths.append(skin + wink)
+        self._strengths.append(motion.strength + wink)
         self._eyes.append(less)
-        self._changes.append(expressive_change(self._previous, crop))
-        self._previous = crop
+        self._changes.append(expressive_change(self._previous, motion.crop))
+        self._previous = motion.crop
 
     def key_frames(self, count: int, by_motion: bool) -> list[int]:
         """The numbers of `count` frames from the first to the apex, which repeat if too few."""

@@ -1,19 +1,21 @@
 """How far a face has moved from its neutral look, measured on small crops."""
 
-from functools import cache
+import math
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
 
+from skfer.faces._head_flow import SKIN_CELLS, HeadFlow, head_flow
 from skfer.faces._light import Lighting
 from skfer.faces._regions import EYES, FACE, SIZE, correlation, oval
-from skfer.flow import Brox
-from skfer.flow._pyramid import staged_solver
+from skfer.faces._unwrap import GRID
+from skfer.flow import Brox, staged_solver
 
 _BROWS_AND_EYES = oval(0.5, 0.29, 0.36, 0.14)
 _MOUTH = oval(0.5, 0.77, 0.26, 0.14)
 _RIGID = oval(0.5, 0.52, 0.08, 0.09) | (FACE & ~oval(0.5, 0.54, 0.33, 0.6))
-_FACE_INDEX = np.flatnonzero(FACE)
+_FACE_INDEX, _SKIN_INDEX = np.flatnonzero(FACE), np.flatnonzero(SKIN_CELLS)
 _solver = cache(lambda: staged_solver(Brox()))
 
 
@@ -21,23 +23,59 @@ class MovementMeter:
     """Compares crops of one head, of any size, with a neutral crop."""
 
     def __init__(self, neutral: np.ndarray) -> None:
-        self._lighting = Lighting(neutral)
-        self._flow_to = _solver()(self._lighting.neutral)
+        self.lighting = Lighting(neutral)
+        self.flow_to = _solver()(self.lighting.neutral)
 
     def movement(self, crop: np.ndarray) -> float:
         """The root mean square of the flow over the face, less its median, in face widths."""
-        return self._movement(self._lighting.apply(crop))
+        return _spread(self.flow_to(self.lighting.apply(crop)))
 
-    def skin_and_eyes(self, crop: np.ndarray) -> tuple[float, list[float]]:
-        """The movement without the eyes, and one minus each eye's correlation with its neutral."""
-        later, neutral = self._lighting.apply(crop), self._lighting.neutral
-        eyes = [1 - correlation(later[eye], neutral[eye]) for eye in EYES]
-        return self._movement(self._lighting.with_neutral_eyes(later)), eyes
 
-    def _movement(self, later: np.ndarray) -> float:
-        flow = self._flow_to(later).reshape(-1, 2).take(_FACE_INDEX, axis=0)
-        flow -= np.median(flow[::7], axis=0)
-        return float(np.sqrt(2 * np.mean(flow * flow))) / SIZE
+class Motion:
+    """What a flat crop of `SIZE` pixels has done since its neutral crop."""
+
+    def __init__(self, meter: MovementMeter, crop: np.ndarray) -> None:
+        self.crop, self.neutral = crop, meter.lighting.neutral
+        self.relit = meter.lighting.apply(crop)
+        self._flow = meter.flow_to(meter.lighting.with_neutral_eyes(self.relit))
+
+    @property
+    def strength(self) -> float:
+        """The movement of all but the eyes, in face widths."""
+        return _spread(self._flow)
+
+    @property
+    def eye_changes(self) -> list[float]:
+        """One minus each eye's correlation with its neutral look."""
+        return [1 - correlation(self.relit[eye], self.neutral[eye]) for eye in EYES]
+
+
+class SkinMotion(Motion):
+    """What an unwrapped crop has done, split into the head's part and the skin's."""
+
+    @cached_property
+    def _cells(self) -> np.ndarray:
+        return cv2.resize(self._flow, (GRID, GRID), interpolation=cv2.INTER_AREA) / SIZE
+
+    @cached_property
+    def head(self) -> HeadFlow:
+        return head_flow(self._cells)
+
+    @cached_property
+    def skin(self) -> np.ndarray:
+        """The flow `(GRID, GRID, 2)` that the head leaves, in face widths."""
+        return self._cells - self.head.flow
+
+    @cached_property
+    def strength(self) -> float:
+        vectors = self.skin.reshape(-1, 2).take(_SKIN_INDEX, axis=0)
+        return math.sqrt(np.vdot(vectors, vectors) / len(vectors))
+
+
+def _spread(flow: np.ndarray) -> float:
+    flow = flow.reshape(-1, 2).take(_FACE_INDEX, axis=0)
+    flow -= np.median(flow[::7], axis=0)
+    return float(np.sqrt(2 * np.mean(flow * flow))) / SIZE
 
 
 def expressive_change(earlier: np.ndarray, later: np.ndarray) -> float:

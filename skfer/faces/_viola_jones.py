@@ -6,57 +6,66 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skfer.faces._align import LEAST_LIKENESS, align_face, clip_to_face
-from skfer.faces._geometry import Pyramid, center_of, from_pixels, overlap, side_of, square_pose
+from skfer.faces._align import align_face, clip_to_face
+from skfer.faces._geometry import (
+    Pyramid,
+    center_of,
+    from_pixels,
+    gap,
+    overlap,
+    side_of,
+    square_pose,
+)
+from skfer.faces._mesh import Face, fit_mesh
+from skfer.faces._networks import NEAR_DETECTOR
+from skfer.faces._proposals import propose
 
 _SMALLEST_SIDE = 22
 _SMALLEST_SHARE = 1 / 60  # Of the frame's mean side.
 _OVERHANG = 0.15  # Share of a window that may lie past the frame's edge.
+_STEP = 1.2  # From one window size to the next.
 _TILT = math.radians(20)
 _SHALLOW_STAGES = 17  # Of the cascade's 25.
 _BOX_DROP = 0.04  # The cascade's box ends above the chin.
 # The first windows to answer are larger than the aligned crop.
 _WINDOW_TO_FACE = square_pose(0.5, 0.5 + _BOX_DROP, 0.82)
-_BOX_TO_FACE = square_pose(0.5, 0.5, 0.9)
 
 # On linear tones the cascade misses dark faces against a bright wall.
 _TONES = np.rint(255 * np.log1p(np.arange(256) / 30) / np.log1p(255 / 30)).astype(np.uint8)
 _NO_CIRCLES = np.empty((0, 3))
 
-_CLEAR_LIKENESS = 0.65  # With the mean face. Patterns that are not faces stay near 0.6 or below.
-_VOTE_WORTH = 1 / 150  # In likeness.
-_PATIENCE = 1.6  # By how much the window shrinks before a doubtful hit is put to the vote.
+# With the mean face. Shirts reach the first, and fits to a London face's outline the second.
+_CHANCE_LIKENESS, _CLEAR_LIKENESS = 0.6, 0.7
+_PATIENCE = 1.6  # By how much the window shrinks before the mesh is asked about a doubtful hit.
+_SURROUNDINGS = square_pose(0.5, 0.5, 2.5)
+_AGREEMENT = 0.06  # Of a face's width. A mesh and a right alignment of a London face are closer.
 
 
-class _Doubt(NamedTuple):
-    """A hit that is not clearly like the mean face."""
+class _DoubtfulHit(NamedTuple):
+    """A window that passed, but is not clearly like the mean face."""
 
     window: float
-    hit: np.ndarray
-    face: np.ndarray
+    pose: np.ndarray
     likeness: float
 
 
-def find_faces(
+def cascade_faces(
     pyramid: Pyramid,
     *,
     largest: bool = False,
-    sides: tuple[float, float] = (0, math.inf),
-    thorough: bool = False,
+    smallest: float = 0,
     known: Sequence[np.ndarray] = (),
 ) -> list[np.ndarray]:
-    """Return the aligned poses of the faces, largest first.
+    """Return the aligned poses of the faces, largest first. The mesh settles every doubt.
 
-    With `largest` the search ends as soon as the first of them is known. `sides` bounds the sizes
-    that are looked for. A `thorough` search tries eight times as many windows. Faces that are
-    `known` are passed over.
+    With `largest` the search ends as soon as the first of them is known. Faces that are `known`, or
+    under `smallest` pixels wide, are passed over.
     """
     height, width = pyramid.shape
-    least = max(_SMALLEST_SIDE, math.sqrt(height * width) * _SMALLEST_SHARE, sides[0])
-    side = min(min(height, width) * 1.25, sides[1])
-    step, stride = (1.1, 1) if thorough else (1.2, 2)
+    least = max(_SMALLEST_SIDE, math.sqrt(height * width) * _SMALLEST_SHARE, smallest)
+    side = min(height, width) * 1.25
     faces = list(known)
-    doubts: list[_Doubt] = []
+    doubts: list[_DoubtfulHit] = []
 
     def is_new(pose: np.ndarray) -> bool:
         return not any(overlap(pose, face) for face in faces)
@@ -66,56 +75,49 @@ def find_faces(
         # A face answers to several sizes, so the tilts take turns.
         tilt = -tilt
         rolls = (0.0,) if largest and faces else (0.0, tilt)
-        for hit in (hit for roll in rolls for hit in _hits(pyramid, side, roll, stride, faces)):
+        for hit in (hit for roll in rolls for hit in _hits(pyramid, side, roll, faces)):
             if is_new(hit):
                 face, likeness = align_face(pyramid, hit)
-                if likeness < max(_evidence_needed(pyramid, face), _CLEAR_LIKENESS):
-                    doubts.append(_Doubt(side, hit, face, likeness))
+                if likeness < max(_likeness_needed(pyramid, face), _CLEAR_LIKENESS):
+                    doubts.append(_DoubtfulHit(side, face, likeness))
                 elif is_new(face):
                     faces.append(face)
-        side /= step
+        side /= _STEP
         if largest and faces:  # Scan on down to this size, in case a larger face is shy.
             least = max(least, *map(side_of, faces))
-        # A vote is slow, and a smaller window often settles the doubt for free.
+        # The mesh is slow, and a smaller window often settles the doubt for free.
         while doubts and (side < least or doubts[0].window > side * _PATIENCE):
-            alike = [doubt for doubt in doubts if overlap(doubt.hit, doubts[0].hit)]
-            doubts = [doubt for doubt in doubts if not overlap(doubt.hit, alike[0].hit)]
-            if is_new(alike[0].hit) and (voted := _by_vote(pyramid, alike)) is not None:
-                faces.append(voted)
+            alike = [doubt for doubt in doubts if overlap(doubt.pose, doubts[0].pose)]
+            doubts = [doubt for doubt in doubts if not overlap(doubt.pose, alike[0].pose)]
+            pose = max(alike, key=lambda doubt: doubt.likeness).pose
+            meshed = _second_opinion(pyramid, pose) if is_new(pose) else None
+            if meshed and meshed.is_clear and is_new(meshed.pose):
+                faces.append(aligned_pose(pyramid, meshed))
     # An alignment that shrinks well below the least window has matched a speck.
     large_enough = (face for face in faces[len(known) :] if side_of(face) > 0.85 * _SMALLEST_SIDE)
     return sorted(large_enough, key=side_of, reverse=True)
 
 
-def upright_box(pyramid: Pyramid, face: np.ndarray) -> np.ndarray:
-    """The cascade's own box around a face that was found, as the pose of an unaligned crop."""
-    x, y = center_of(face)
-    return _vote(pyramid, square_pose(x, y, side_of(face)))[0]
+def _second_opinion(pyramid: Pyramid, pose: np.ndarray) -> Face | None:
+    """The face around a doubtful pose. Started there, the mesh could settle on a part of it."""
+    squares = propose(NEAR_DETECTOR, pyramid, pose @ _SURROUNDINGS)
+    return fit_mesh(pyramid, squares[0]) if squares else None
 
 
-def _evidence_needed(pyramid: Pyramid, pose: np.ndarray) -> float:
+def aligned_pose(pyramid: Pyramid, face: Face) -> np.ndarray:
+    """The flat crop of a face that the mesh found: aligned like any other, unless that strays."""
+    pose, likeness = align_face(pyramid, face.pose)
+    agrees = gap(pose, face.pose) < _AGREEMENT * side_of(face.pose)
+    return pose if agrees and likeness > _CHANCE_LIKENESS else face.pose
+
+
+def _likeness_needed(pyramid: Pyramid, pose: np.ndarray) -> float:
     """The smaller the window, the more of them there are to pass by chance."""
     return 0.43 + 0.135 * math.log(max(min(pyramid.shape) / side_of(pose), 2.5))
 
 
-def _by_vote(pyramid: Pyramid, doubts: list[_Doubt]) -> np.ndarray | None:
-    """Accept a face that is unlike the mean one if enough of the cascade's windows agree."""
-    *_, face, likeness = max(doubts, key=lambda doubt: doubt.likeness)
-    box, votes = _vote(pyramid, np.mean([doubt.hit for doubt in doubts], axis=0))
-    box = box @ _BOX_TO_FACE
-    if 0 < votes < 20:  # The first vote may have caught only the edge of the face.
-        box, votes = _vote(pyramid, box)
-        box = box @ _BOX_TO_FACE
-    if votes < 6:
-        return None
-    face, likeness = max((face, likeness), align_face(pyramid, box), key=lambda fit: fit[1])
-    if max(likeness, LEAST_LIKENESS) + votes * _VOTE_WORTH < _evidence_needed(pyramid, face):
-        return None
-    return face if likeness >= LEAST_LIKENESS else box
-
-
 def _hits(
-    pyramid: Pyramid, side: float, roll: float, stride: int, known: list[np.ndarray]
+    pyramid: Pyramid, side: float, roll: float, known: list[np.ndarray]
 ) -> Iterator[np.ndarray]:
     """Yield the poses of the frame's windows of one size and roll that pass, the surest first."""
     height, width = pyramid.shape
@@ -123,14 +125,14 @@ def _hits(
     reach = [max((length - side) / 2 + _OVERHANG * side, 0) for length in (width, height)]
     taken = [(*center_of(face), 0.6 * side_of(face)) for face in known]
     # Large windows are few, so a hard face can be let through early and judged by its likeness.
-    depth = _SHALLOW_STAGES if side > min(height, width) / 4 and stride > 1 else None
-    for x, y, _ in _scan(pyramid, middle, reach, side, roll, stride, taken, depth):
+    depth = _SHALLOW_STAGES if side > min(height, width) / 4 else None
+    for x, y, _ in _scan(pyramid, middle, reach, side, roll, 2, taken, depth):
         yield square_pose(x, y, side, roll) @ _WINDOW_TO_FACE
 
 
-def _vote(pyramid: Pyramid, near: np.ndarray) -> tuple[np.ndarray, int]:
-    """Scan densely around a pose; return the mean of the windows that pass, and their number."""
-    size, middle = 32, [31.5, 31.5]
+def upright_box(pyramid: Pyramid, face: np.ndarray) -> np.ndarray:
+    """The cascade's own box around a face: the mean of the windows that pass in a dense scan."""
+    near, size, middle = square_pose(*center_of(face), side_of(face)), 32, [31.5, 31.5]
     view = near @ square_pose(0.5, 0.5, 2)
     patch = Pyramid(clip_to_face(pyramid.sample(view, 2 * size), size))
     hits = [
@@ -139,9 +141,9 @@ def _vote(pyramid: Pyramid, near: np.ndarray) -> tuple[np.ndarray, int]:
         for x, y, _ in _scan(patch, middle, [size / 5] * 2, side, 0.0, 1, [])
     ]
     if not hits:
-        return near, 0
+        return near
     x, y, side = np.mean(hits, axis=0)
-    return view @ from_pixels(2 * size) @ square_pose(x, y + _BOX_DROP * side, side), len(hits)
+    return view @ from_pixels(2 * size) @ square_pose(x, y + _BOX_DROP * side, side)
 
 
 def _scan(

@@ -28,7 +28,7 @@ _STRAIN_WEIGHT, _CHANGE_WEIGHT, _APEX_WEIGHT = 1.7, 0.85, 2.7
 def make_expression_pipeline(
     recipe: str = "fusion",
     *,
-    detector: Any = "viola-jones",
+    detector: Any = "mesh",
     classifier: Any = "svm",
     target_type: str = "classes",
     flow: Any = "brox",

@@ -16,7 +16,9 @@ WEIGHTS = files("skfer.models") / "starter_weights.npz"
 def make_starter_pipeline() -> Pipeline:
     """The starter model's steps, unfitted."""
     # Without the look of the apex itself, which 40 people cannot teach.
-    recipe = make_expression_pipeline("fusion").set_params(features__appearance__apex=0)
+    recipe = make_expression_pipeline("fusion", detector="viola-jones").set_params(
+        features__appearance__apex=0
+    )
     # Class means under heavy shrinkage lean less on the generator's quirks than a margin does.
     linear = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.55)
     return Pipeline([*recipe.steps[:3], ("linear", linear)])

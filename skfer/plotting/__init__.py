@@ -5,7 +5,7 @@ from skfer.plotting._color import flow_to_color
 from skfer.plotting._comparison import method_names, plot_differences, plot_score_against_time
 from skfer.plotting._confusion import plot_confusion
 from skfer.plotting._explanation import plot_explanation
-from skfer.plotting._faces import plot_face_crop, plot_flow, plot_templates
+from skfer.plotting._faces import plot_face_crop, plot_face_mesh, plot_flow, plot_templates
 from skfer.plotting._flow_benchmark import plot_flow_benchmark
 from skfer.plotting._hog import plot_dynhog, plot_hog
 from skfer.plotting._panels import save_figure
@@ -21,6 +21,7 @@ __all__ = [
     "plot_dynhog",
     "plot_explanation",
     "plot_face_crop",
+    "plot_face_mesh",
     "plot_flow",
     "plot_flow_benchmark",
     "plot_hog",

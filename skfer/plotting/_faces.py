@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.tri import Triangulation
 from sklearn.utils.validation import check_is_fitted
 
-from skfer.faces import FaceCropper
-from skfer.faces._crop import locate, open_clip
-from skfer.faces._detectors import resolve_detector
+from skfer.faces import MEAN_MESH, Face, FaceCropper, find_faces
 from skfer.features import FlowTemplateCorrelator
 from skfer.flow import estimate_flow
-from skfer.io import Clip, as_faces, as_flows
+from skfer.io import Clip, as_faces, as_flows, read_frame
 from skfer.plotting._color import flow_to_color
 from skfer.plotting._panels import panels, show_grey
 
@@ -19,16 +18,33 @@ from skfer.plotting._panels import panels, show_grey
 def plot_face_crop(clip: Any, cropper: FaceCropper | None = None) -> Figure:
     """Draw a clip's first frame with the face's box, beside the first and last crops."""
     cropper = cropper or FaceCropper()
-    faces, detector = cropper.transform([clip])[0], resolve_detector(cropper.detector)
-    first, _ = open_clip(Clip(clip), detector)
-    figure, axes = panels(["First frame", "Neutral", "Apex"])
-    for ax, image in zip(axes, (first.frame, faces[0], faces[-1]), strict=True):
+    faces = cropper.transform([clip])[0]
+    _, first, place = cropper.open(Clip(clip, allow_still=True)).start
+    figure, axes = panels(["First frame", *(["Neutral", "Apex"] if len(faces) > 1 else ["Face"])])
+    for ax, image in zip(axes, (first.frame, faces[0], faces[-1]), strict=False):
         show_grey(ax, image)
-    landmark_box = cropper.detector == "landmarks"
-    pose, framing = locate(Clip(clip), first, detector, cropper.align, landmark_box)
-    box = pose if framing is None else pose @ framing
-    axes[0].plot(*box[:2] @ [[0, 1, 1, 0, 0], [0, 0, 1, 1, 0], [1] * 5], color="gold")
+    axes[0].plot(*place.outline.T, color="gold", scalex=False, scaley=False)
     return figure
+
+
+def plot_face_mesh(frame: Any) -> Figure:
+    """Draw an image path or array, with the mesh and the head's pose of each face in it."""
+    faces = find_faces(frame)
+    figure, (ax,) = panels([f"{len(faces)} face{'' if len(faces) == 1 else 's'}"], inches=5)
+    show_grey(ax, read_frame(frame))
+    for face in faces:
+        draw_mesh(ax, face)
+        x, y, width, height = face.box
+        pose = f"yaw {face.yaw:.0f}°, pitch {face.pitch:.0f}°, roll {face.roll:.0f}°"
+        ax.text(x + width / 2, y + 1.04 * height, pose, ha="center", va="top", bbox={"fc": "white"})
+    return figure
+
+
+def draw_mesh(ax: Any, face: Face) -> None:
+    """Join the points that are neighbours on the frontal mean face."""
+    triangles = Triangulation(*MEAN_MESH[:, :2].T).triangles
+    ax.autoscale(False)
+    ax.triplot(*face.landmarks[:, :2].T, triangles, color="gold", linewidth=0.35)
 
 
 def plot_flow(faces: Any, flow: Any = None) -> Figure:

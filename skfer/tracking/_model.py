@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skfer.exceptions import SkferError
-from skfer.faces._detectors import Detector, ViolaJones, resolve_detector
+from skfer.faces._detectors import Detector, resolve_detector
 from skfer.flow import OpticalFlow
 from skfer.models import (
     Answers,
@@ -44,7 +44,7 @@ class FaceClassifier:
             )
         cropper, self._steps = split_model(model)
         self.size: int = cropper.size
-        self.detector: Detector = resolve_detector(cropper.detector) or ViolaJones()
+        self.detector: Detector = resolve_detector(cropper.detector or "mesh")
         learned = min(_SKIN_SHARE * movement_threshold(model), _MOST_THRESHOLD)
         self.threshold = learned if threshold is None else threshold
         self.neutral = neutral_label(pipeline.classes_.tolist())

@@ -8,7 +8,7 @@ import numpy as np
 
 from skfer.faces._detectors import BoxDetector, Detector
 from skfer.faces._geometry import Pyramid, center_of, overlap, side_of, square_pose
-from skfer.faces._viola_jones import find_faces
+from skfer.faces._viola_jones import cascade_faces
 from skfer.tracking._snapshot import Snapshot
 from skfer.tracking._track import Track
 
@@ -76,15 +76,15 @@ class Scene:
         self._pauses = [_PAUSES_AT_REST[0], _PAUSES_AT_REST[1] if small else self._pauses[1]]
         self._backdrop = self._thumbnail(pyramid)
         if isinstance(self._detector, BoxDetector):
-            return self._detector.like(pyramid, math.inf)
+            return self._detector.candidates(pyramid, np.eye(3))
         least = min(pyramid.shape) * (_SMALL_SHARE if small else _LARGE_SHARE)
         least = max(min(least, 0.8 * self._lost_side) if just_lost else least, _SMALLEST_FACE)
         known = [track.face.pose for track in self._tracks if not track.is_stale]
-        faces = find_faces(pyramid, sides=(least, math.inf), known=known)
+        faces = cascade_faces(pyramid, smallest=least, known=known)
         if small and not faces and not self._tracks and self._detector is not None:
             # With nobody else to attend to, there is time to look into the shadows.
-            found = self._detector.largest(pyramid, align=True)
-            faces = [] if found is None else [found]
+            found = self._detector.begin(pyramid, quick=True)
+            faces = [] if found is None else [found.pose]
         return faces
 
     def _is_missing(self, time: float) -> bool:
@@ -145,5 +145,5 @@ def _is_at_neck(face: Snapshot, other: Snapshot) -> bool:
 
 def _is_face_in_mirror(face: Snapshot) -> bool:
     mirrored = cv2.flip(face.pyramid.crop(face.pose @ square_pose(0.5, 0.5, 1.5), 96), 1)
-    found = find_faces(Pyramid(mirrored), sides=(45, 96), thorough=True)
+    found = cascade_faces(Pyramid(mirrored), smallest=45)
     return any(overlap(pose, square_pose(47.5, 47.5, 64)) for pose in found)

@@ -7,8 +7,8 @@ import numpy as np
 
 from skfer.faces._align import LEAST_LIKENESS, align_face, normalize_contrast
 from skfer.faces._geometry import Pyramid, center_of, side_of, square_pose
-from skfer.faces._head import Head
 from skfer.faces._regions import correlation
+from skfer.tracking._anchor import Head
 
 PLAINLY_SAME = 0.78  # Between two upper faces.
 _REACH = 0.72  # From the face's middle to the cut, in face widths: enough for a tilted crop.
@@ -57,7 +57,7 @@ class Snapshot:
 
     @cached_property
     def head(self) -> Head:
-        return Head(self.pyramid, self.pose, None)
+        return Head(self.pyramid, self.pose)
 
     @cached_property
     def _detail(self) -> np.ndarray:

@@ -148,9 +148,9 @@ def track_expressions(
 
 def _face_in(photograph: Any, classifier: FaceClassifier) -> Snapshot:
     pyramid = Pyramid(read_frame(photograph))
-    pose = classifier.detector.largest(pyramid, align=True)
-    if pose is None:
+    found = classifier.detector.begin(pyramid)
+    if found is None:
         raise NoFaceError(
             "No face was found in the neutral photograph. Give a frontal one, or leave it out."
         )
-    return Snapshot(pyramid, pose).cut_out(classifier.size)
+    return Snapshot(pyramid, found.pose).cut_out(classifier.size)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from skfer.faces._geometry import Pyramid, center_of, side_of
-from skfer.faces._head import Fit
+from skfer.tracking._anchor import Fit
 from skfer.tracking._snapshot import PLAINLY_SAME, Snapshot
 
 # Correlations with the anchor.

@@ -40,4 +40,4 @@ def test_a_plain_opencv_is_named_as_the_cause(monkeypatch, clips):
     _cascade.load_cascade.cache_clear()
     monkeypatch.delattr(cv2, "data")
     with pytest.raises(ImportError, match="another OpenCV wheel"):
-        FaceCropper(cache=None).transform(clips.data[:1])
+        FaceCropper(detector="viola-jones", cache=None).transform(clips.data[:1])

@@ -7,7 +7,7 @@ from skfer.datasets import drop_faceless, make_expressions
 from skfer.datasets.synthetic import HeadPose, draw_face
 from skfer.exceptions import InputError, NoFaceError, SkferError
 from skfer.faces import locate_face
-from skfer.io import WithLandmarks, read_frame
+from skfer.io import Clip, WithLandmarks, read_frame
 
 SMILE = {12: 1.0, 6: 0.7, 25: 0.5}
 
@@ -53,8 +53,14 @@ def pair():
     ids=["corner", "other corner", "small", "tilted left", "tilted right"],
 )
 def test_the_crop_does_not_depend_on_where_the_face_is(pair, place, size):
-    moved = crop(*(scene((frame, *place), size=size) for frame in pair))
-    assert min(map(likeness, moved, crop(*pair))) > 0.93
+    frames = [scene((frame, *place), size=size) for frame in pair]
+    moved, plain = (crop(*both, detector="viola-jones") for both in (frames, pair))
+    assert min(map(likeness, moved, plain)) > 0.93
+    # The mesh places the crop to within a pixel or two, and both frames alike.
+    moved, plain = crop(*frames), crop(*pair)
+    assert np.linalg.norm(OpticalFlow().transform([[plain[0], moved[0]]]), axis=-1).mean() < 2
+    smiles = OpticalFlow().transform([moved, plain])[:, 0, 12:-8, 16:-16].reshape(2, -1)
+    assert np.corrcoef(smiles)[0, 1] > 0.9
 
 
 @pytest.mark.parametrize(
@@ -144,7 +150,7 @@ def test_landmarks_replace_detection_or_give_the_box(tmp_path):
         np.testing.assert_array_equal(box[0, 0], ramp[10:106, 12:108])
     standard = FaceCropper(100, stabilize=False).transform([WithLandmarks([ramp] * 2, points)])
     assert standard[0, 0, 34:36, 31].mean() == pytest.approx(ramp[45, 42], abs=1)
-    with pytest.raises(InputError, match="needs each clip's landmarks"):
+    with pytest.raises(NoFaceError, match="No face was found"):
         cropper.transform([[ramp] * 2])
     with pytest.raises(InputError, match=r"Sample 0: .* 68 rows"):
         cropper.transform([WithLandmarks([ramp] * 2, points[:5])])
@@ -201,7 +207,7 @@ def test_a_callable_gives_the_boxes(pair):
     faces = crop(*pair, detector=lambda frame: boxes, align=False, stabilize=False)
     np.testing.assert_array_equal(faces, np.array(pair)[:, 60:156, 100:196])
     aligned = crop(*pair, detector=lambda frame: (108, 72, 110, 110))
-    assert likeness(aligned[0], crop(*pair)[0]) > 0.98
+    assert likeness(aligned[0], crop(*pair, detector="viola-jones")[0]) > 0.98
     with pytest.raises(NoFaceError):
         crop(*pair, detector=lambda frame: [])
     with pytest.raises(SkferError, match=r"Sample 0: The detector must return .* got 'face'"):
@@ -279,3 +285,57 @@ def test_an_error_names_both_files_of_a_pair(tmp_path, pair):
     cv2.imwrite(str(tmp_path / "smile.png"), pair[1])
     with pytest.raises(NoFaceError, match=r"blank\.png to .*smile\.png\): No face .* first frame"):
         crop(tmp_path / "blank.png", tmp_path / "smile.png")
+
+
+def test_a_parameter_picks_among_faces_and_they_are_counted(pair):
+    other = person(2), person(2, {1: 1, 2: 1, 26: 1})
+    frames = [
+        scene((one, (250, 250), 1.5, 0), (two, (650, 250), 1.1, 0))
+        for one, two in zip(pair, other, strict=True)
+    ]
+    for face, own, others in ((0, pair, other), (1, other, pair)):
+        apex = crop(*frames, face=face)[1]
+        assert likeness(apex, crop(*own)[1]) > 0.93 > likeness(apex, crop(*others)[1])
+    assert FaceCropper().count_faces([frames, pair]).tolist() == [2, 1]
+    with pytest.raises(NoFaceError, match="No face number 2"):
+        crop(*frames, face=2)
+
+
+@pytest.mark.parametrize("detector", ["mesh", "viola-jones"])
+@pytest.mark.parametrize("frames", ["apex", "last", "all", 2])
+def test_frames_without_the_face_are_passed_over(pair, frames, detector):
+    wall = np.full_like(pair[0], 150)
+    options = {"frames": frames, "detector": detector}
+    faces = crop(wall, wall, pair[0], wall, pair[1], wall, **options)
+    assert np.abs(faces.astype(int) - crop(*pair, **options)).mean() < 1
+
+
+@pytest.mark.parametrize("axis", ["yaw", "pitch"])
+def test_a_turn_or_nod_is_not_the_apex(axis):
+    smiles, turns = [0, 0.2, 0.5, 0.2, 0, 0, 0, 0], [0, 0, 0, 0, 3, 7, 11, 15]
+    frames = [
+        person(4, {12: smile}, pose=HeadPose(**{axis: turn}))
+        for smile, turn in zip(smiles, turns, strict=True)
+    ]
+    np.testing.assert_array_equal(crop(*frames)[1], crop(*frames, frames="all")[2])
+
+
+def test_a_still_is_a_photograph_or_the_apex_of_a_clip(tmp_path, pair):
+    cv2.imwrite(str(tmp_path / "smile.png"), pair[1])
+    samples = [tmp_path / "smile.png", [pair[1]], pair, [*pair, pair[0]], [pair[0]]]
+    *smiles, neutral = FaceCropper(96, "still").transform(samples)
+    assert neutral.shape == (1, 96, 96)
+    assert min(likeness(smiles[0][0], smile[0]) for smile in smiles) > 0.95
+    assert likeness(smiles[0][0], neutral[0]) < 0.93
+    with pytest.raises(InputError, match="frames='still'"):
+        FaceCropper().transform(samples)
+
+
+def test_the_mesh_gives_the_landmark_box_where_a_clip_has_none():
+    face = draw_face((240, 320), random_state=1)
+    place = FaceCropper(detector="landmarks").open(Clip([face.image] * 2)).start.place
+    (left, top), (right, bottom) = place.outline.min(axis=0), place.outline.max(axis=0)
+    (x, y), distance = face.pupils.mean(axis=0), face.pupil_distance
+    # From just above the brows to the chin, and from jaw to jaw.
+    reach = np.array([x - left, right - x, y - top, bottom - y]) / distance
+    np.testing.assert_allclose(reach, [1.1, 1.1, 0.42, 1.8], atol=0.2)

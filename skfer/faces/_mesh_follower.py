@@ -1,0 +1,146 @@
+"""Following a face in 3D. The mesh places the skull, and flow carries it between runs."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from skfer.faces._followers import Follower, Place
+from skfer.faces._geometry import Pyramid, gap, side_of
+from skfer.faces._head import PROBABLY_SAME, Candidates, Head
+from skfer.faces._head_flow import plane_flow
+from skfer.faces._mesh import Face, fit_mesh, skull_motion
+from skfer.faces._movement import MovementMeter, SkinMotion
+from skfer.faces._regions import SIZE
+from skfer.faces._unwrap import (
+    GRID,
+    Skin,
+    Surface,
+    mirrored,
+    mirrored_alike,
+    mirroring_at,
+    shared_mirroring,
+    still_crop,
+)
+from skfer.flow import DIS, estimate_flow
+
+_MOST_TURN = 6.0  # Degrees that flow takes out by itself. The mesh can read 5 into an expression.
+_MIRRORING_STEPS = 4
+_PATCH_CROP = 128
+_REACH = 0.25  # Of its side: how far off a square may be for two passes of the mesh.
+
+
+class RestingFace:
+    """The face that others are measured against. They are all unwrapped under its shape."""
+
+    def __init__(self, pyramid: Pyramid, face: Face) -> None:
+        self.pyramid, self.face = pyramid, face
+        self._surface = Surface(face.landmarks)
+        self.skin = self._surface.seen(np.eye(4), face)
+        self._meters: dict[float, MovementMeter] = {}
+
+    @cached_property
+    def crop(self) -> np.ndarray:
+        return self.skin.crop(self.pyramid, SIZE)
+
+    def carried_to(self, face: Face) -> Skin:
+        """Only the other's skull counts, so that all of its expression is left for the flow."""
+        return self._surface.seen(skull_motion(self.face.landmarks, face.landmarks), face)
+
+    def compare(self, pyramid: Pyramid, skin: Skin) -> SkinMotion:
+        own, other = (
+            round(one.mirroring * _MIRRORING_STEPS) / _MIRRORING_STEPS for one in (self.skin, skin)
+        )
+        most = max(own, other, key=abs)
+        own, other = shared_mirroring(own, most), shared_mirroring(other, most)
+        if own not in self._meters:
+            self._meters[own] = MovementMeter(mirrored(self.crop, own))
+        return SkinMotion(self._meters[own], mirrored(skin.crop(pyramid, SIZE), other))
+
+    def steadied(self, pyramid: Pyramid, skin: Skin) -> Skin:
+        """Take the mesh's shake out of a turned face, whose mirrored half hides any further turn.
+
+        Stretched skin has little texture across it, so whole patches are matched.
+        """
+        crops = self.skin.crop(self.pyramid, _PATCH_CROP), skin.crop(pyramid, _PATCH_CROP)
+        pair = mirrored_alike(crops, (self.skin.mirroring, skin.mirroring))
+        flow = estimate_flow(*pair, DIS("fast")) / _PATCH_CROP
+        cells = cv2.resize(flow, (GRID, GRID), interpolation=cv2.INTER_AREA)
+        return skin.shifted(plane_flow(cells))
+
+
+class MeshFollower(Follower):
+    """Keeps hold of a face, and of how its skin has moved since it was at `rest`.
+
+    Attributes
+    ----------
+    face : Face
+        The latest mesh.
+    skin, latest
+        The place and the motion in the latest frame.
+    """
+
+    def __init__(self, pyramid: Pyramid, face: Face, candidates: Candidates) -> None:
+        self.rest = RestingFace(pyramid, face)
+        super().__init__(pyramid, self.rest.skin, face.pose)
+        self.face, self.skin, self._candidates = face, self.rest.skin, candidates
+        self._meshed, self._meshed_skin = pyramid, self.skin
+        self._head: Head | None = None
+        self.latest: SkinMotion
+
+    @property
+    def head(self) -> Head:
+        """The head as it was at the latest mesh."""
+        self._head = self._head or Head(self._meshed, self.face.pose)
+        return self._head
+
+    @property
+    def first_crop(self) -> np.ndarray:
+        return self.rest.crop
+
+    @property
+    def drift(self) -> np.ndarray:
+        """The motion in the picture's plane since the latest mesh."""
+        return self.pose @ np.linalg.inv(self.face.pose)
+
+    def motion(self, pyramid: Pyramid) -> SkinMotion:
+        return self.latest
+
+    def still(self, pyramid: Pyramid, place: Place, size: int) -> np.ndarray:
+        assert isinstance(place, Skin)
+        face = self.rest.face if pyramid is self.first else fit_mesh(pyramid, place.pose)
+        return still_crop(pyramid, face, size) if face else place.crop(pyramid, size)
+
+    def carry(self, pyramid: Pyramid, pose: np.ndarray) -> bool:
+        """Move on to a frame without the mesh, and say whether the head's turn allowed that."""
+        self.pose = pose
+        self._measure(pyramid, self._meshed_skin.moved(self.drift))
+        return self.latest.head.degrees < _MOST_TURN
+
+    def place_at(self, pyramid: Pyramid, face: Face) -> None:
+        """Move on to a frame by its mesh."""
+        self.face, self.pose, self._meshed, self._head = face, face.pose, pyramid, None
+        self._measure(pyramid, self.rest.carried_to(face))
+        self._meshed_skin = self.skin
+
+    def _measure(self, pyramid: Pyramid, skin: Skin) -> None:
+        self.latest = self.rest.compare(pyramid, skin)
+        # The mesh shakes by about a pixel, and reads too little of a small turn.
+        self.skin = skin.shifted(self.latest.head.flow)
+
+    def _follow(self, pyramid: Pyramid) -> Skin | None:
+        if (fit := self.head.follow(pyramid, self.pose, self._candidates)) is None:
+            return None
+        is_same, is_turned = fit.correlation >= PROBABLY_SAME, bool(mirroring_at(self.face.yaw))
+        if is_same and not is_turned and self.carry(pyramid, fit.pose):
+            return self.skin
+        square = self.face.square
+        if gap(fit.pose, self.face.pose) > _REACH * side_of(square):
+            square = fit.pose @ np.linalg.solve(self.face.pose, square)
+        if face := fit_mesh(pyramid, square, least_passes=2):
+            self.place_at(pyramid, face)
+            if self.skin.mirroring or self.rest.skin.mirroring:
+                return self.rest.steadied(pyramid, self.rest.carried_to(face))
+        elif is_same:
+            self.carry(pyramid, fit.pose)
+        return self.skin if face or is_same else None

@@ -1,0 +1,114 @@
+"""Searching a frame for faces. Detectors propose places, and the mesh decides."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from skfer._opencv import serial_opencv
+from skfer.faces._geometry import Pyramid, gap, overlap, side_of
+from skfer.faces._mesh import Face, fit_mesh
+from skfer.faces._networks import FAR_DETECTOR, NEAR_DETECTOR
+from skfer.faces._proposals import propose, tiles, whole_frame
+from skfer.faces._viola_jones import cascade_faces
+from skfer.io import read_frame
+
+# Proposes squares, given the least width that is wanted and the places that are settled.
+Sweep = Callable[[Pyramid, float, list[np.ndarray]], Iterable[np.ndarray]]
+_MARGIN = 1.3  # Around the frame, for a face that fills it.
+_FAR_REACH = 1 / 16  # The smallest share of its view in which the far detector is reliable.
+_MOST_HALVINGS = 3
+
+
+def near(pyramid: Pyramid, smallest: float, settled: list[np.ndarray]) -> list[np.ndarray]:
+    """Large faces, turned, covered or sideways."""
+    return propose(NEAR_DETECTOR, pyramid, whole_frame(pyramid))
+
+
+def far(pyramid: Pyramid, smallest: float, settled: list[np.ndarray]) -> list[np.ndarray]:
+    """Roughly upright faces, from a twelfth of the frame to all of it."""
+    return propose(FAR_DETECTOR, pyramid, whole_frame(pyramid, _MARGIN))
+
+
+def frontal(pyramid: Pyramid, smallest: float, settled: list[np.ndarray]) -> list[np.ndarray]:
+    """Frontal faces of any size."""
+    return cascade_faces(pyramid, smallest=smallest, known=settled)
+
+
+def _rotated(pyramid: Pyramid, smallest: float, settled: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """For a camera that was not upright, and left no rotation tag. Then no face is settled yet."""
+    for quarters in () if settled else (2, 1, 3):
+        detector = NEAR_DETECTOR if quarters == 2 else FAR_DETECTOR
+        yield from propose(detector, pyramid, whole_frame(pyramid, _MARGIN, quarters * math.pi / 2))
+
+
+def _tiled(pyramid: Pyramid, smallest: float, settled: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """Small faces that are not frontal."""
+    side = _MARGIN * max(pyramid.shape)
+    for _ in range(_MOST_HALVINGS):
+        if side * _FAR_REACH > max(smallest, 24):
+            side /= 2
+            for tile in tiles(pyramid, side):
+                yield from propose(FAR_DETECTOR, pyramid, tile)
+
+
+QUICK_SWEEPS: tuple[Sweep, ...] = near, far, frontal
+EVERY_SWEEP: tuple[Sweep, ...] = *QUICK_SWEEPS, _rotated, _tiled
+
+
+def search(
+    pyramid: Pyramid,
+    sweeps: Sequence[Sweep] = EVERY_SWEEP,
+    *,
+    largest: bool = False,
+    smallest: float = 0,
+    known: Sequence[np.ndarray] = (),
+) -> list[Face]:
+    """The faces, largest first, but for those at the `known` poses.
+
+    The sweeps go from large faces to small, so for the `largest` the first clear face ends them.
+    """
+    faces: list[Face] = []
+
+    def settled() -> list[np.ndarray]:
+        return [*known, *(face.square for face in faces if face.is_clear)]
+
+    for sweep in sweeps:
+        for square in sweep(pyramid, smallest, settled()):
+            if side_of(square) < smallest or any(overlap(square, one) for one in settled()):
+                continue
+            face = fit_mesh(pyramid, square)
+            if face and not any(overlap(face.square, one) for one in settled()):
+                twins = [one for one in faces if overlap(face.square, one.square)]
+                faces = [one for one in faces if one not in twins]
+                faces.append(max([face, *twins], key=lambda one: one.presence))
+        if largest and any(face.is_clear for face in faces):
+            break
+    return sorted(faces, key=lambda face: -side_of(face.square))
+
+
+def refined(pyramid: Pyramid, face: Face) -> Face:
+    """A closer fit of a turned face, whose mesh depends on where it starts.
+
+    The far detector's box is the start that the crop is defined by.
+    """
+    starts = (one for one in far(pyramid, 0, []) if gap(one, face.square) < side_of(one) / 2)
+    return fit_mesh(pyramid, next(starts, face.square), least_passes=2) or face
+
+
+def find_faces(frame: Any) -> list[Face]:
+    """Find every face in an image path or array, largest first.
+
+    Faces may be from 24 pixels wide to as large as the frame, and turned, tilted, sideways or
+    partly covered.
+
+    Examples
+    --------
+    >>> from skfer.datasets.synthetic import HeadPose, draw_face
+    >>> (face,) = find_faces(draw_face().render(pose=HeadPose(roll=30)).frame)
+    >>> face.landmarks.shape, round(face.roll, -1)
+    ((468, 3), 30.0)
+    """
+    with serial_opencv():
+        return search(Pyramid(read_frame(frame)))
