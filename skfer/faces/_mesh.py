@@ -62,15 +62,15 @@ class Face:
 
     @property
     def yaw(self) -> float:
-        return head_angles(self.skull)[0]
+        return self._angles[0]
 
     @property
     def pitch(self) -> float:
-        return head_angles(self.skull)[1]
+        return self._angles[1]
 
     @property
     def roll(self) -> float:
-        return head_angles(self.skull)[2]
+        return self._angles[2]
 
     @cached_property
     def skull(self) -> np.ndarray:
@@ -100,9 +100,13 @@ class Face:
         (x, y, _), across = moved(self.skull, _CROP_CENTER).tolist(), self.skull[:3, 0].tolist()
         return square_pose(x, y, math.hypot(*across), math.atan2(across[1], across[0]))
 
+    @cached_property
+    def _angles(self) -> tuple[float, float, float]:
+        return head_angles(self.skull)
+
     def __repr__(self) -> str:
         box = ", ".join(f"{value:.0f}" for value in self.box)
-        angles = "yaw={:.0f}, pitch={:.0f}, roll={:.0f}".format(*head_angles(self.skull))
+        angles = "yaw={:.0f}, pitch={:.0f}, roll={:.0f}".format(*self._angles)
         return f"Face(box=({box}), {angles}, score={self.score:.3f})"
 
 

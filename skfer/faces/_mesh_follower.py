@@ -1,5 +1,6 @@
 """Following a face in 3D. The mesh places the skull, and flow carries it between runs."""
 
+import math
 from functools import cached_property
 
 import cv2
@@ -47,7 +48,11 @@ class RestingFace:
         """Only the other's skull counts, so that all of its expression is left for the flow."""
         return self._surface.seen(skull_motion(self.face.landmarks, face.landmarks), face)
 
-    def compare(self, pyramid: Pyramid, skin: Skin) -> SkinMotion:
+    def degrees_to(self, face: Face) -> float:
+        """The angle between the ways that two heads face."""
+        return math.hypot(face.yaw - self.face.yaw, face.pitch - self.face.pitch)
+
+    def compare(self, pyramid: Pyramid, skin: Skin, turned: float) -> SkinMotion:
         own, other = (
             round(one.mirroring * _MIRRORING_STEPS) / _MIRRORING_STEPS for one in (self.skin, skin)
         )
@@ -55,7 +60,7 @@ class RestingFace:
         own, other = shared_mirroring(own, most), shared_mirroring(other, most)
         if own not in self._meters:
             self._meters[own] = MovementMeter(mirrored(self.crop, own))
-        return SkinMotion(self._meters[own], mirrored(skin.crop(pyramid, SIZE), other))
+        return SkinMotion(self._meters[own], mirrored(skin.crop(pyramid, SIZE), other), turned)
 
     def steadied(self, pyramid: Pyramid, skin: Skin) -> Skin:
         """Take the mesh's shake out of a turned face, whose mirrored half hides any further turn.
@@ -84,7 +89,7 @@ class MeshFollower(Follower):
         self.rest = RestingFace(pyramid, face)
         super().__init__(pyramid, self.rest.skin, face.pose)
         self.face, self.skin, self._candidates = face, self.rest.skin, candidates
-        self._meshed, self._meshed_skin = pyramid, self.skin
+        self._meshed, self._meshed_skin, self._meshed_turn = pyramid, self.skin, 0.0
         self._head: Head | None = None
         self.latest: SkinMotion
 
@@ -114,17 +119,17 @@ class MeshFollower(Follower):
     def carry(self, pyramid: Pyramid, pose: np.ndarray) -> bool:
         """Move on to a frame without the mesh, and say whether the head's turn allowed that."""
         self.pose = pose
-        self._measure(pyramid, self._meshed_skin.moved(self.drift))
+        self._measure(pyramid, self._meshed_skin.moved(self.drift), self._meshed_turn)
         return self.latest.head.degrees < _MOST_TURN
 
     def place_at(self, pyramid: Pyramid, face: Face) -> None:
         """Move on to a frame by its mesh."""
         self.face, self.pose, self._meshed, self._head = face, face.pose, pyramid, None
-        self._measure(pyramid, self.rest.carried_to(face))
-        self._meshed_skin = self.skin
+        self._measure(pyramid, self.rest.carried_to(face), self.rest.degrees_to(face))
+        self._meshed_skin, self._meshed_turn = self.skin, self.latest.degrees
 
-    def _measure(self, pyramid: Pyramid, skin: Skin) -> None:
-        self.latest = self.rest.compare(pyramid, skin)
+    def _measure(self, pyramid: Pyramid, skin: Skin, turned: float) -> None:
+        self.latest = self.rest.compare(pyramid, skin, turned)
         # The mesh shakes by about a pixel, and reads too little of a small turn.
         self.skin = skin.shifted(self.latest.head.flow)
 

@@ -16,6 +16,7 @@ _BROWS_AND_EYES = oval(0.5, 0.29, 0.36, 0.14)
 _MOUTH = oval(0.5, 0.77, 0.26, 0.14)
 _RIGID = oval(0.5, 0.52, 0.08, 0.09) | (FACE & ~oval(0.5, 0.54, 0.33, 0.6))
 _FACE_INDEX, _SKIN_INDEX = np.flatnonzero(FACE), np.flatnonzero(SKIN_CELLS)
+_LEFT_BY_A_DEGREE = 0.0008  # Face widths, as after generated turns and nods of London faces.
 _solver = cache(lambda: staged_solver(Brox()))
 
 
@@ -53,6 +54,20 @@ class Motion:
 class SkinMotion(Motion):
     """What an unwrapped crop has done, split into the head's part and the skin's."""
 
+    def __init__(self, meter: MovementMeter, crop: np.ndarray, turned: float) -> None:
+        super().__init__(meter, crop)
+        self._turned = turned  # By the degrees that the crop has undone already.
+
+    @property
+    def degrees(self) -> float:
+        """About how far the head has turned or nodded in all."""
+        return self._turned + self.head.degrees
+
+    @property
+    def strength(self) -> float:
+        """The intensity, less most of what the head's turn could have made of it."""
+        return max(self.intensity - _LEFT_BY_A_DEGREE * self.degrees, self.intensity / 10)
+
     @cached_property
     def _cells(self) -> np.ndarray:
         return cv2.resize(self._flow, (GRID, GRID), interpolation=cv2.INTER_AREA) / SIZE
@@ -67,7 +82,8 @@ class SkinMotion(Motion):
         return self._cells - self.head.flow
 
     @cached_property
-    def strength(self) -> float:
+    def intensity(self) -> float:
+        """The root mean square of `skin` over all but the eyes."""
         vectors = self.skin.reshape(-1, 2).take(_SKIN_INDEX, axis=0)
         return math.sqrt(np.vdot(vectors, vectors) / len(vectors))
 

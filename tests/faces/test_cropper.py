@@ -325,8 +325,8 @@ def test_a_still_is_a_photograph_or_the_apex_of_a_clip(tmp_path, pair):
     samples = [tmp_path / "smile.png", [pair[1]], pair, [*pair, pair[0]], [pair[0]]]
     *smiles, neutral = FaceCropper(96, "still").transform(samples)
     assert neutral.shape == (1, 96, 96)
-    assert min(likeness(smiles[0][0], smile[0]) for smile in smiles) > 0.95
-    assert likeness(smiles[0][0], neutral[0]) < 0.93
+    assert min(likeness(smiles[0][0], smile[0]) for smile in smiles) > 0.93
+    assert likeness(smiles[0][0], neutral[0]) < 0.9
     with pytest.raises(InputError, match="frames='still'"):
         FaceCropper().transform(samples)
 

@@ -16,9 +16,8 @@ def close_figures():
 def test_the_box_is_drawn_around_the_face(clips):
     (box,) = plotting.plot_face_crop(clips.data[0]).axes[0].lines
     x, y, side = clips.frame.loc[0, ["box_x", "box_y", "box_side"]]
-    np.testing.assert_allclose(
-        box.get_xydata()[[0, 2]], [(x, y), (x + side, y + side)], atol=0.1 * side
-    )
+    corners = box.get_xydata().min(axis=0), box.get_xydata().max(axis=0)
+    np.testing.assert_allclose(corners, [(x, y), (x + side, y + side)], atol=0.1 * side)
 
 
 def test_arrows_point_where_the_skin_goes(faces):
