@@ -13,9 +13,9 @@ from skfer.faces._regions import eyes_at, face_at
 from skfer.faces._unwrap import GRID, mean_surface
 
 # What a nod leaves unexplained, as a share of what is unexplained without one. On London faces,
-# generated nods leave up to 0.35, and expressions, generated or real, 0.47 or more.
-_SURELY_A_NOD, _NOT_A_NOD = 0.37, 0.47
-_SIMILARITY, _TURN, _NOD = np.s_[0:4], np.s_[4:8], np.s_[8:12]
+# generated nods leave up to 0.49, and expressions, generated or real, 0.6 or more.
+_SURELY_A_NOD, _NOT_A_NOD = 0.5, 0.6
+_SIMILARITY, _TURN = np.s_[0:4], np.s_[4:8]
 _Y, _X = (np.mgrid[:GRID, :GRID] + 0.5) / GRID
 SKIN_CELLS = face_at(_X, _Y) & ~np.logical_or(*eyes_at(_X, _Y))
 # Eyes, nose and cheeks, which an expression moves least.
@@ -49,7 +49,7 @@ def _fields() -> np.ndarray:
     one, zero = np.ones_like(x), np.zeros_like(x)
     similarity = (one, zero), (zero, one), (x, y), (-y, x)
     turn = (depth, zero), (x * x, zero), (y * y, zero), (y, x)
-    nod = (zero, depth), (zero, x * x), (zero, y * y), (-x, y)
+    nod = (zero, depth), (zero, x * x), (zero, y * y)  # No stretch: that is how surprise looks.
     return np.array([np.dstack(field) for field in (*similarity, *turn, *nod)], np.float32)
 
 

@@ -25,7 +25,8 @@ from skfer.faces._unwrap import (
 )
 from skfer.flow import DIS, estimate_flow
 
-_MOST_TURN = 6.0  # Degrees that flow takes out by itself. The mesh can read 5 into an expression.
+_MOST_TURN = 6.0  # Degrees that flow takes out by itself.
+_FALSE_TURN = 8.0  # Degrees that the mesh can read into a strong expression.
 _MIRRORING_STEPS = 4
 _PATCH_CROP = 128
 _REACH = 0.25  # Of its side: how far off a square may be for two passes of the mesh.
@@ -47,10 +48,6 @@ class RestingFace:
     def carried_to(self, face: Face) -> Skin:
         """Only the other's skull counts, so that all of its expression is left for the flow."""
         return self._surface.seen(skull_motion(self.face.landmarks, face.landmarks), face)
-
-    def degrees_to(self, face: Face) -> float:
-        """The angle between the ways that two heads face."""
-        return math.hypot(face.yaw - self.face.yaw, face.pitch - self.face.pitch)
 
     def compare(self, pyramid: Pyramid, skin: Skin, turned: float) -> SkinMotion:
         own, other = (
@@ -125,7 +122,7 @@ class MeshFollower(Follower):
     def place_at(self, pyramid: Pyramid, face: Face) -> None:
         """Move on to a frame by its mesh."""
         self.face, self.pose, self._meshed, self._head = face, face.pose, pyramid, None
-        self._measure(pyramid, self.rest.carried_to(face), self.rest.degrees_to(face))
+        self._measure(pyramid, self.rest.carried_to(face), _degrees_between(self.rest.face, face))
         self._meshed_skin, self._meshed_turn = self.skin, self.latest.degrees
 
     def _measure(self, pyramid: Pyramid, skin: Skin, turned: float) -> None:
@@ -136,16 +133,27 @@ class MeshFollower(Follower):
     def _follow(self, pyramid: Pyramid) -> Skin | None:
         if (fit := self.head.follow(pyramid, self.pose, self._candidates)) is None:
             return None
-        is_same, is_turned = fit.correlation >= PROBABLY_SAME, bool(mirroring_at(self.face.yaw))
-        if is_same and not is_turned and self.carry(pyramid, fit.pose):
+        is_same = fit.correlation >= PROBABLY_SAME
+        is_carried = not mirroring_at(self.face.yaw) and self.carry(pyramid, fit.pose)
+        if is_carried and is_same:
             return self.skin
-        square = self.face.square
-        if gap(fit.pose, self.face.pose) > _REACH * side_of(square):
-            square = fit.pose @ np.linalg.solve(self.face.pose, square)
-        if face := fit_mesh(pyramid, square, least_passes=2):
+        if (face := fit_mesh(pyramid, self._square_at(fit.pose), least_passes=2)) is None:
+            if is_same:
+                self.carry(pyramid, fit.pose)
+            return self.skin if is_same else None
+        if not is_carried or _degrees_between(self.face, face) > _FALSE_TURN:
             self.place_at(pyramid, face)
-            if self.skin.mirroring or self.rest.skin.mirroring:
-                return self.rest.steadied(pyramid, self.rest.carried_to(face))
-        elif is_same:
-            self.carry(pyramid, fit.pose)
-        return self.skin if face or is_same else None
+        if self.skin.mirroring or self.rest.skin.mirroring:
+            return self.rest.steadied(pyramid, self.rest.carried_to(face))
+        return self.skin
+
+    def _square_at(self, pose: np.ndarray) -> np.ndarray:
+        """Where the mesh starts: at its latest square, unless the head has left that."""
+        square = self.face.square
+        if gap(pose, self.face.pose) < _REACH * side_of(square):
+            return square
+        return pose @ np.linalg.solve(self.face.pose, square)
+
+
+def _degrees_between(one: Face, other: Face) -> float:
+    return math.hypot(one.yaw - other.yaw, one.pitch - other.pitch)
