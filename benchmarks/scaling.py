@@ -28,7 +28,7 @@ def logged(function, line):
             log.write(line(arguments))
         return function(*arguments, **options)
     return run
-cropper.crop_clip = logged(cropper.crop_clip, lambda arguments: "c")
+cropper.OpenClip = logged(cropper.OpenClip, lambda arguments: "c")
 flow._estimate = logged(flow._estimate, lambda arguments: "f" * len(arguments[1]))
 """
 

@@ -109,11 +109,11 @@ def _export(
     count, length = 0, 0.0
     try:
         for step in steps:
-            write_flow(scratch / f"flow_{count:03}.{suffix}", step.flow)
+            write_flow(scratch / f"flow_{step.numbers[0]:03}.{suffix}", step.flow)
             if pictures:
-                _write_picture(scratch / f"flow_{count:03}.png", flow_to_color(step.flow))
+                _write_picture(scratch / f"flow_{step.numbers[0]:03}.png", flow_to_color(step.flow))
             for offset in () if not crops else (1,) if count else (0, 1):
-                _write_picture(scratch / f"face_{count + offset:03}.png", step.faces[offset])
+                _write_picture(scratch / f"face_{step.numbers[offset]:03}.png", step.faces[offset])
             count += 1
             length += float(np.linalg.norm(step.flow, axis=-1).mean())
         with naming_errors(folder):

@@ -6,6 +6,7 @@ from skfer.faces._landmarks import CROP_PUPILS, PUPIL_DISTANCE
 from skfer.faces._mesh import MEAN_MESH, Face
 from skfer.faces._movement import MovementMeter
 from skfer.faces._search import find_faces
+from skfer.faces._unwrap import mirrored, shared_mirroring
 
 __all__ = [
     "CROP_PUPILS",
@@ -16,4 +17,6 @@ __all__ = [
     "MovementMeter",
     "find_faces",
     "locate_face",
+    "mirrored",
+    "shared_mirroring",
 ]

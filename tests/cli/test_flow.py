@@ -25,7 +25,7 @@ def drifting(clips):
 
 
 @pytest.mark.usefixtures("short_runs")
-def test_a_clip_in_runs_is_cropped_as_a_whole_one(skfer_command, drifting, save_video, tmp_path):
+def test_a_streamed_clip_is_cropped_as_a_whole_one(skfer_command, drifting, save_video, tmp_path):
     video = save_video(tmp_path / "long.mp4", [0 * drifting[0], *drifting])
     skfer_command("flow", video, "-o", tmp_path, *OPTIONS)
     faces = np.array([read_frame(path) for path in sorted(tmp_path.glob("long/face_*"))])
@@ -52,15 +52,19 @@ def test_memory_does_not_grow_with_the_clip(skfer_command, clips, save_video, tm
 
 
 @pytest.mark.usefixtures("short_runs")
-def test_a_lost_face_is_named_by_its_frame_and_leaves_nothing(skfer_command, drifting, tmp_path):
-    for name, frames in {"bad": [*drifting[:18], 0 * drifting[0]], "good": drifting[:3]}.items():
+def test_a_lost_face_leaves_a_gap_and_no_face_leaves_nothing(skfer_command, drifting, tmp_path):
+    black = 0 * drifting[0]
+    clips = {"bad": [drifting[0], black, black], "good": [drifting[0], black, *drifting[2:4]]}
+    for name, frames in clips.items():
         (tmp_path / name).mkdir()
         for number, frame in enumerate(frames):
             Image.fromarray(frame).save(tmp_path / name / f"{number}.png", compress_level=1)
     arguments = "flow", tmp_path / "bad", tmp_path / "good", "-o", tmp_path / "out", *OPTIONS
-    assert "frame 18" in skfer_command(*arguments, status=1).err
+    assert "not found in any later frame" in skfer_command(*arguments, status=1).err
     assert "bad: no face found" in skfer_command(*arguments, "--skip-no-face").err
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["good"]
+    names = sorted(path.stem for path in (tmp_path / "out" / "good").iterdir())
+    assert names == ["face_000", "face_002", "face_003", "flow_000", "flow_002"]
 
 
 def test_a_folder_has_its_name_only_when_it_is_whole(

@@ -109,10 +109,8 @@ def test_each_crop_and_flow_is_computed_once_and_kept_for_the_next_run(
 ):
     from skfer.faces import _cropper
 
-    crops, crop_clip = [], _cropper.crop_clip
-    monkeypatch.setattr(
-        _cropper, "crop_clip", lambda *a, **k: crops.append(1) or crop_clip(*a, **k)
-    )
+    crops, open_clip = [], _cropper.OpenClip
+    monkeypatch.setattr(_cropper, "OpenClip", lambda *a, **k: crops.append(1) or open_clip(*a, **k))
     monkeypatch.setattr(CountedFlow, "calls", 0)
     options = {
         "flows": {"counted": CountedFlow()},
