@@ -41,6 +41,7 @@ def case(request, clips, faces, flows):
 
 def test_every_public_transformer_is_listed():
     public = {getattr(skfer, name) for name in skfer.__all__ if name[0].isupper()}
+    public.remove(skfer.SerialUnion)  # A container, which tests/models compares with its parent.
     assert {kind for kind in public if issubclass(kind, TransformerMixin)} == {
         type(step) for step, _ in STEPS
     }

@@ -17,6 +17,7 @@ from skfer.models._recipes import CLASSIFIERS, RECIPES, fusion_blocks, make_expr
 from skfer.models._starter import load_starter_model
 from skfer.models._steps import split_model
 from skfer.models._storage import load_model, save_model
+from skfer.models._union import SerialUnion
 
 __all__ = [
     "CLASSIFIERS",
@@ -30,6 +31,7 @@ __all__ = [
     "LinearOneVsOne",
     "MovementGate",
     "PerUnitClassifier",
+    "SerialUnion",
     "ShrinkageLDA",
     "answers",
     "best_model",

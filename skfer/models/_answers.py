@@ -41,8 +41,10 @@ class Answers(NamedTuple):
         columns = zip(self.names, self.scores.T, strict=True)
         return {f"score_{name}": column for name, column in columns}
 
-    def table(self, movement: np.ndarray | None = None) -> pd.DataFrame:
-        """The columns of `predict_expressions`."""
+    def table(
+        self, movement: np.ndarray | None = None, scored: "Answers | None" = None
+    ) -> pd.DataFrame:
+        """The columns of `predict_expressions`, with the scores of `scored` if that is given."""
         if self.is_one_class:
             columns = {"label": self.predicted}
             if self.probabilities is not None:
@@ -53,7 +55,7 @@ class Answers(NamedTuple):
             columns = dict(zip(self.names, values, strict=True))
         if movement is not None:
             columns["movement"] = movement
-        return pd.DataFrame(columns | self.score_columns())
+        return pd.DataFrame(columns | (scored or self).score_columns())
 
 
 def ask(estimator: Any, X: Any, model: Any = None) -> Answers:

@@ -8,11 +8,12 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, validate_data
 
 from skfer._params import check_number
 from skfer._targets import check_one_class_each
 from skfer.exceptions import SkferError
+from skfer.models._rows import checked_rows
 
 _FOLDS = 5
 
@@ -87,8 +88,7 @@ class ShrinkageLDA(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Each class's logit or, for two classes, the log odds of the second."""
-        check_is_fitted(self)
-        scores = validate_data(self, X, reset=False) @ self.coef_.T + self.intercept_
+        scores = checked_rows(self, X) @ self.coef_.T + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict_log_proba(self, X: Any) -> np.ndarray:

@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.svm import LinearSVC
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from skfer._targets import check_one_class_each
+from skfer.models._rows import checked_rows
 
 
 class LinearOneVsOne(OneVsOneClassifier):
@@ -28,7 +29,7 @@ class LinearOneVsOne(OneVsOneClassifier):
         check_is_fitted(self)
         if self.n_classes_ == 2 or not isinstance(self.estimators_[0], LinearSVC):
             return super().decision_function(X)
-        X = validate_data(self, X, accept_sparse="csr", reset=False)
+        X = checked_rows(self, X, accept_sparse="csr")
         weights = np.concatenate([pair.coef_ for pair in self.estimators_])
         # In slices, since the product first copies float32 features to float64.
         slices = [X[start : start + 64] @ weights.T for start in range(0, X.shape[0], 64)]

@@ -74,7 +74,5 @@ def _table(model: Any, X: Any, are_faces: bool) -> pd.DataFrame:
     )
     own = ask(last, features, model)
     gated = GatedClassifier.overrule(own, shares)
-    if not own.is_one_class:
-        return gated.table(movement)
-    # The scores stay the model's own, for its own classes.
-    return gated._replace(scores=None).table(movement).assign(**own.score_columns())
+    # The model has no score for a class that the rule adds.
+    return gated.table(movement, scored=own if own.is_one_class else gated)

@@ -18,6 +18,7 @@ from skfer.models._gate import MovementGate
 from skfer.models._lda import ShrinkageLDA
 from skfer.models._one_vs_one import LinearOneVsOne
 from skfer.models._per_unit import PerUnitClassifier
+from skfer.models._union import SerialUnion
 
 RECIPES = ("fusion", "flowcorr", "dynhog", "still")
 CLASSIFIERS = ("svm", "lda")
@@ -102,7 +103,7 @@ def fusion_blocks(n_jobs: int | None = None) -> tuple[FeatureUnion, SoftHOG]:
         "fold": "auto",
         "n_jobs": n_jobs,
     }
-    flow_blocks = FeatureUnion(
+    flow_blocks = SerialUnion(
         [("directions", HOF(bins=8, **smooth)), ("strain", OpticalStrain(signed=True, **smooth))],
         transformer_weights={"directions": 1.0, "strain": _STRAIN_WEIGHT},
     )
@@ -114,4 +115,4 @@ def fusion_blocks(n_jobs: int | None = None) -> tuple[FeatureUnion, SoftHOG]:
 def _fusion(optical_flow: OpticalFlow) -> FeatureUnion:
     flow_blocks, face_blocks = fusion_blocks(optical_flow.n_jobs)
     motion = Pipeline([("flow", optical_flow), ("blocks", flow_blocks)])
-    return FeatureUnion([("motion", motion), ("appearance", face_blocks)])
+    return SerialUnion([("motion", motion), ("appearance", face_blocks)])

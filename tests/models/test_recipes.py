@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from sklearn import config_context
 from sklearn.datasets import make_blobs
+from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.multiclass import OneVsOneClassifier
-from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 
 from skfer import (
@@ -14,6 +16,7 @@ from skfer import (
     FlowTemplateCorrelator,
     LinearOneVsOne,
     OpticalFlow,
+    SerialUnion,
     load_model,
     load_starter_model,
     make_expression_pipeline,
@@ -139,6 +142,20 @@ def test_the_still_recipe_reads_lone_faces_of_unseen_people(faces, clips, classi
     table = predict_faces(model, faces[15:, -1:])
     assert table["label"].tolist() == clips.target[15:].tolist()
     assert table["movement"].isna().all()
+
+
+@pytest.mark.parametrize(
+    "last", [StandardScaler(), OneHotEncoder(), "drop", "passthrough"], ids=str
+)
+def test_a_serial_union_joins_as_scikit_learn_does(last):
+    X = make_blobs(9, random_state=0)[0]
+    parts = [("chain", make_pipeline(StandardScaler(), "passthrough", PCA(1))), ("last", last)]
+    ours, theirs = (
+        kind(parts, transformer_weights={"chain": 3}).fit(X).transform(X)
+        for kind in (SerialUnion, FeatureUnion)
+    )
+    assert type(ours) is type(theirs)
+    assert abs(ours - theirs).max() == 0
 
 
 def test_a_recipe_takes_a_detector_and_a_copy_of_any_classifier():
