@@ -48,6 +48,8 @@ def contrast_weights(cells: np.ndarray, blur: np.ndarray, weights: np.ndarray) -
                     near += blur[x, k] * energy[y, k]
                 turned[x, y] = near
         energy = turned
+    # So that plain skin is not scaled up to look like an edge. Set with the fusion recipe, which
+    # was designed on CK+ and KDEF-dyn.
     floor = float32(0.05 * total / energy.size + 1e-6)
     for y in range(grid):
         for x in range(grid):
