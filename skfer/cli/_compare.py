@@ -39,15 +39,18 @@ def compare(
         _list_option(
             "--descriptors",
             "--descriptor",
+            "--recipe",
             help="polar, hof, hoof, lmp, biwoof, mdmo, strain, u, v, "
-            "flowcorr, hog, dynhog, fusion.",
+            "flowcorr, hog, dynhog, fusion, still.",
         ),
     ] = None,
     classifiers: Annotated[
         list[str] | None,
         _list_option("--classifiers", "--classifier", help="svm, plain-svm, cnn, rnn."),
     ] = None,
-    frames: Annotated[list[str] | None, _list_option(help="apex, last, all, or counts.")] = None,
+    frames: Annotated[
+        list[str] | None, _list_option(help="apex, last, all, still, or counts.")
+    ] = None,
     labels: Annotated[list[str] | None, _list_option(help="Keep only these classes.")] = None,
     augment: Annotated[
         list[str] | None,
@@ -116,7 +119,7 @@ def compare(
     for note in study.notes:
         say(note)
     datasets = [
-        load_dataset(path, layout, subject=subject, landmarks=study.landmarks) for path in data
+        load_dataset(path, layout, subject=subject, **study.loader_options()) for path in data
     ]
     for dataset in datasets:
         outputs.spare(dataset)

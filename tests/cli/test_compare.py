@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from PIL import Image
 
 QUICK = "--flows", "dis", "--descriptors", "dynhog", "--splits", 1, "--size", 64
 
@@ -34,6 +35,17 @@ def test_every_output_of_paper_a_names_its_crop(
     assert all(crop in text for text in (printed, *files.values()))
     for text in (printed, files["report.html"]):
         assert ("Anthwal" in text and "86" in text) == (source == "folder")
+
+
+def test_the_still_recipe_takes_a_tree_of_photographs(skfer_command, clips, tmp_path):
+    for clip, label, subject in zip(clips.data, clips.target, clips.groups, strict=True):
+        (folder := tmp_path / "photos" / label).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(clip[-1]).save(folder / f"{subject}.jpg")
+    options = "--recipe", "still", "--subject", ".+", "--splits", 2, "-o", tmp_path / "out"
+    assert "Crop: face mesh" in skfer_command("compare", tmp_path / "photos", *options).out
+    scores = pd.read_csv(tmp_path / "out" / "scores.csv")
+    assert scores["subject_independent"].all()
+    assert scores["accuracy"].mean() > 0.7
 
 
 def test_two_manifests_of_the_same_clips_are_refused(skfer_command, kdef_dyn, tmp_path):

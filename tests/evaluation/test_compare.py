@@ -221,6 +221,7 @@ def test_paper_a_runs_its_five_descriptors_on_unaligned_crops(clips):
     result = compare(select(clips, np.arange(18) < 12, ""), "paper-a", flows=["dis"])
     assert set(result.ranking["descriptor"]) == {"u", "v", "flowcorr", "hog", "dynhog"}
     assert (result.croppers["clips"].align, result.croppers["clips"].stabilize) == (False, False)
+    assert result.croppers["clips"].detector == "viola-jones"
     assert result.parts.descriptors["dynhog"].difference == "signed"
 
 
@@ -235,6 +236,7 @@ def test_paper_b_pairs_descriptors_with_key_frames_as_published():
     }
     assert set(zip(result.ranking["frames"], result.ranking["descriptor"], strict=True)) == expected
     assert result.datasets["clips"].skipped["reason"].value_counts().tolist() == [4, 1]
+    assert result.crops == {"clips": "box of landmarks, the mesh's in 7 clips, aligned, 128 px"}
     study = make_study("paper-b")
     assert len(study.flows) + sum(note.startswith("The flow") for note in study.notes) == 9
 

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from skfer import features
-from skfer.models import FlowCNN, FlowRNN, fusion_blocks
+from skfer.models import FlowCNN, FlowRNN, fusion_blocks, make_expression_pipeline
 
 
 class SpreadScaler(TransformerMixin, BaseEstimator):
@@ -43,6 +43,7 @@ DESCRIPTORS: dict[str, Callable[[], Any]] = {
     "hog": features.StaticHOG,
     "dynhog": features.DynHOG,
     "fusion": fusion_blocks,
+    "still": lambda: make_expression_pipeline("still")["features"],
 }
 
 # A function as the kernel has BLAS do the products, which libsvm's own linear kernel does not.

@@ -60,8 +60,9 @@ def _section(comparison: Comparison, trial: Trial, faces: bool) -> dict[str, Any
     if faces:
         for sample in list(misread)[:_MOST_FACES]:
             crops = comparison.croppers[trial.sources[-1]].transform([trial.clips[sample]])[0]
+            ends = crops[sorted({0, len(crops) - 1})]
             misread[sample]["faces"] = _data_url(
-                Image.fromarray(np.hstack(crops[[0, -1]])).resize((192, 96))
+                Image.fromarray(np.hstack(ends)).resize((96 * len(ends), 96))
             )
     templates = comparison.templates[trial.name]
     return {

@@ -24,7 +24,7 @@ from skfer.evaluation.comparison._jobs import Job, run_jobs
 from skfer.evaluation.comparison._presets import make_study
 from skfer.evaluation.comparison._results import Comparison, Outcome
 from skfer.evaluation.comparison._store import Record, Store, identity
-from skfer.evaluation.comparison._study import NONE, Method, Parts, Study
+from skfer.evaluation.comparison._study import NONE, STILL, Method, Parts, Study
 from skfer.evaluation.comparison._trials import Trial, check_for_copies, make_trials, named_datasets
 from skfer.exceptions import InputError
 from skfer.features import FlowTemplateCorrelator
@@ -110,17 +110,12 @@ class _Run:
 
     def extract(self, name: str, dataset: Bunch, cache: Any, skip_no_face: bool) -> Bunch:
         """Compute all that the methods need of a dataset, and return it less its faceless clips."""
-        clips, digests = as_clips(dataset.data), []
+        all_frames, digests = self._frames_for(name, dataset), []
+        clips = as_clips(dataset.data, allow_still=list(all_frames) == [STILL])
         for clip in clips:
             with clip.named_errors():
                 digests.append(clip.digest())
             announce(f"Reading {name}", len(digests), len(clips))
-        all_frames = self._parts.frames
-        if len(all_frames) > 1 and all(clip.length == 2 for clip in clips):
-            all_frames = dict([next(iter(all_frames.items()))])
-            self.notes.append(
-                f"{name} holds only pairs, so just its first choice of frames was run."
-            )
         found = {}
         for frames, choice in all_frames.items():
             cropper = cropper_for(dataset, self._parts.study, choice, cache)
@@ -161,6 +156,26 @@ class _Run:
             return None
         flows = self._values(trial, Method(frames, flow, "", ""), flow)
         return FlowTemplateCorrelator(template_size=20).fit(flows, trial.y, trial.groups)
+
+    def _frames_for(self, name: str, dataset: Bunch) -> dict[str, Any]:
+        """The choices of frames that a dataset's clips are long enough to tell apart."""
+        choices = self._parts.frames
+        moving = [choice for choice in choices if choice != STILL]
+        lengths = {clip.length for clip in as_clips(dataset.data, allow_still=True)}
+        if lengths == {1} and STILL not in choices:
+            raise InputError(
+                f"{name} holds single photographs, and these methods need motion. Use the "
+                "descriptor 'still' (--descriptors still)."
+            )
+        if lengths == {1} and moving:
+            self.notes.append(f"{name} holds only stills, so just the methods for those were run.")
+            return {STILL: STILL}
+        if lengths == {2} and moving[1:]:
+            self.notes.append(
+                f"{name} holds only pairs, so just its first choice of frames was run."
+            )
+            return {key: choice for key, choice in choices.items() if key not in moving[1:]}
+        return choices
 
     def _products(self, frames: str) -> dict[tuple[str, str], Product]:
         parts, products = self._parts, {}

@@ -25,6 +25,7 @@ METRICS = {
 NONE = "none"
 Choices = Sequence[Any] | Mapping[str, Any]
 AUTO = "auto"
+STILL = "still"
 
 
 class Published(NamedTuple):
@@ -64,16 +65,15 @@ class Study:
         Names, or a dict from names of your own to objects. A descriptor takes flows, unless its
         `takes_faces` is true. A classifier of flows, such as "cnn", goes without a descriptor.
     frames
-        Values of `FaceCropper`'s `frames`: "apex" is TIM2, and 10 is TIM10.
+        Values of `FaceCropper`'s `frames`: "apex" is TIM2, and 10 is TIM10. "still" goes with
+        the descriptors that `takes_stills`, and the descriptor "still" always goes with it.
     cropper
         Its `frames` and `cache` are not used.
     detector
         A detector of `FaceCropper`, for every dataset. "auto" takes the cropper's own, unless a
-        dataset is cropped already or `whole_frames` or `landmarks` says otherwise.
+        dataset is cropped already or is among `whole_frames`.
     whole_frames
         The names of datasets that are not cropped.
-    landmarks
-        Crop to a dataset's own landmarks, where it has them for every clip.
     flow_size
         The side to which flows are resampled before they are described.
     protocol, n_splits, by_subject, random_state
@@ -112,8 +112,12 @@ class Study:
     notes: Sequence[str] = ()
     detector: Any = AUTO
     whole_frames: Sequence[str] = ()
-    landmarks: bool = False
     published: Mapping[str, Published] = field(default_factory=dict)
+
+    def loader_options(self) -> dict[str, bool]:
+        """The arguments of `load_dataset` that give what this study's methods take."""
+        detector = self.cropper.detector if self.detector == AUTO else self.detector
+        return {"landmarks": detector == "landmarks", "stills": list(Parts(self).frames) == [STILL]}
 
 
 class Parts:
@@ -150,13 +154,23 @@ class Parts:
         if not self.ranked:
             raise SkferError(
                 "The paper has none of these combinations. Change frames, or the preset."
+                if STILL not in self.frames
+                else "None of these methods takes a single frame. Use the descriptor 'still'."
             )
+        # Stills come last, since the first choice gives the report its flows and faces.
+        used = {method.frames for method in self.methods}
+        choices = sorted((self.frames | {STILL: STILL}).items(), key=lambda item: item[0] == STILL)
+        self.frames = {name: choice for name, choice in choices if name in used}
         if any(isinstance(classifier, FlowCNN) for classifier in self.classifiers.values()):
             torch_modules()
 
     def steps(self, descriptor: str) -> tuple[Any, ...]:
         value = self.descriptors.get(descriptor, ())
         return value if isinstance(value, tuple) else (value,)
+
+    def _takes_stills(self, descriptor: str) -> bool:
+        steps = self.steps(descriptor)
+        return bool(steps) and all(getattr(step, "takes_stills", False) for step in steps)
 
     def _grid(self) -> list[Method]:
         methods = []
@@ -168,6 +182,10 @@ class Parts:
                 descriptor = NONE
             elif all(getattr(step, "takes_faces", False) for step in self.steps(descriptor)):
                 flow = NONE
+            if descriptor == STILL:
+                frames = STILL
+            elif frames == STILL and not self._takes_stills(descriptor):
+                continue
             is_tim2 = frames in ("apex", "last", "2")
             unpublished = (
                 isinstance(model, FlowRNN) == is_tim2
@@ -201,7 +219,9 @@ class Parts:
         counts = range(1, len(others) + 1)
         extras = [subset for count in counts for subset in combinations(others, count)]
         extras += [(base,) * count for count in counts]
-        plain = Method(next(iter(self.frames)), base, descriptor, name)
+        frames = next((choice for choice in self.frames if choice != STILL), "apex")
+        self.frames.setdefault(frames, frames)
+        plain = Method(frames, base, descriptor, name)
         return [plain, *(plain._replace(extra_flows="+".join(subset)) for subset in extras)]
 
 

@@ -45,7 +45,7 @@ def named_datasets(datasets: Any, study: Study) -> dict[str, Bunch]:
     seen: set[str] = set()
     for given_name, dataset in items:
         if is_path(dataset):
-            dataset = load_dataset(dataset, landmarks=study.landmarks)
+            dataset = load_dataset(dataset, **study.loader_options())
         name = stem = given_name or dataset.get("name", "clips")
         if dataset.get("target_type") == "numbers" or not are_classes(np.asarray(dataset.target)):
             raise InputError(
@@ -117,7 +117,8 @@ def _restricted(dataset: Bunch, study: Study) -> Bunch:
     dataset = select(dataset, wanted, "its label is not in the study")
     if study.min_frames > 2 and len(dataset.data):
         long_enough = [
-            (clip.length or np.inf) >= study.min_frames for clip in as_clips(dataset.data)
+            (clip.length or np.inf) >= study.min_frames
+            for clip in as_clips(dataset.data, allow_still=True)
         ]
         if any(long_enough):  # Otherwise it is a dataset of pairs, not one with some short clips.
             dataset = select(dataset, long_enough, f"it has under {study.min_frames} frames")
