@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from skfer import load_model
 
@@ -80,3 +81,45 @@ def test_only_classes_are_explained(run, target):
     run(f"train clips.csv -o model --target {target} --recipe dynhog")
     refusal = run("predict -m model 0a.png 0b.png --explain why", status=1)
     assert refusal.err.splitlines()[-1].startswith("Error: ")
+
+
+@pytest.fixture
+def photos(table):
+    """A `label/photo` tree, and the label of each photograph."""
+    labels = {f"photos/{row.label}/{row.subject}_1.png": row for row in table.itertuples()}
+    for path, row in labels.items():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(row.apex, path)
+    return {path: row.label for path, row in labels.items()}
+
+
+def test_a_tree_of_photographs_needs_the_still_recipe(run, photos):
+    assert "--recipe still" in run("evaluate photos", status=1).err
+    printed = run("evaluate photos --recipe still --subject ^[^_]+ --format json")
+    scores = json.loads(printed.out)
+    assert scores["subject_independent"]
+    assert sum(row["tests"] for row in scores["recall"].values()) == len(photos)
+    assert scores["accuracy"] > 0.8
+
+
+def test_a_still_model_reads_each_photograph(run, table, photos):
+    table.rename(columns={"apex": "path"}).drop(columns="neutral").to_csv("stills.csv")
+    run("train stills.csv --recipe still -o model")
+    first, *_, last = photos
+    for arguments, paths in {"photos": photos, f"{first} {last}": [first, last]}.items():
+        rows = read(run(f"predict -m model {arguments} --format csv"))
+        labels = {Path(row.clip).as_posix(): row.label for row in rows.itertuples()}
+        assert labels == {path: photos[path] for path in paths}
+
+
+def test_another_face_can_be_chosen(run, clips, table):
+    run("train clips.csv -o model")
+    for frame in (0, 1):
+        both = Image.new("RGB", (720, 300))
+        both.paste(Image.fromarray(clips.data[0][frame]).resize((400, 300)))
+        both.paste(Image.fromarray(clips.data[5][frame]), (400, 30))
+        both.save(f"both{frame}.png")
+    command = "predict -m model both0.png both1.png --format csv"
+    labels = [read(run(f"{command} {option}")).label.item() for option in ("", "--face 1")]
+    assert labels == [table.label[0], table.label[5]]
+    assert "Error: " in run(f"{command} --face 2", status=1).err
