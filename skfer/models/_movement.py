@@ -5,14 +5,14 @@ from typing import Any
 import cv2
 import numpy as np
 
-from skfer.faces._movement import MovementMeter
+from skfer.faces import MovementMeter
 from skfer.features import describe_each
 from skfer.io import as_faces
 
 # In face widths. Copies of one photograph that are shifted or recompressed stay near this.
 LEAST_MOVEMENT = 0.0002
 # The false movement for each unit of `_noise`. Still London faces at 170 to 675 px, bright and dim,
-# with noise of 2 to 20 grey levels and through JPEG, gave 0.005 to 0.011; their smiles 0.0115 up.
+# with noise of 2 to 20 grey levels and through JPEG, gave 0.005 to 0.011 in flat and mesh crops.
 _MOVEMENT_PER_NOISE = 0.011
 _SIZE, _INNER_FACE, _PATCHES = (64, 64), np.s_[12:56, 14:50], (9, 11)
 

@@ -113,3 +113,10 @@ def test_mistakes_are_explained(clips):
         explain_predictions(with_classifier(scoreless, clips), X)
     with pytest.raises(SkferError, match=r"one item.*got list"):
         plot_explanation([])
+
+
+def test_a_photograph_is_explained_by_blurring(clips, face):
+    model = make_expression_pipeline("still").fit(clips.data, clips.target)
+    (smile,) = explain_predictions(model, [[face.render({12: 1, 25: 1}).frame]], grid=6)
+    assert (smile.label, smile.is_still) == ("happiness", False)
+    assert peak(smile)[1] > 0.55

@@ -25,7 +25,7 @@ from skfer import (
 )
 from skfer.datasets import make_expressions
 from skfer.exceptions import SkferError
-from skfer.models import fit_with_groups, predict_faces
+from skfer.models import fit_with_groups
 
 METHODS = ["brox", "farneback", "tvl1"]
 
@@ -136,10 +136,11 @@ def test_a_recipe_can_end_in_lda(clips, recipe, tmp_path):
 
 
 @pytest.mark.parametrize("classifier", ["svm", "lda"])
-def test_the_still_recipe_reads_lone_faces_of_unseen_people(faces, clips, classifier):
-    model = make_expression_pipeline("still", classifier=classifier)[1:]
-    model.fit(faces[:15, -1:], clips.target[:15])
-    table = predict_faces(model, faces[15:, -1:])
+def test_the_still_recipe_learns_from_clips_and_reads_photographs(clips, classifier, tmp_path):
+    model = make_expression_pipeline("still", classifier=classifier)
+    save_model(model.fit(clips.data[:15], clips.target[:15]), tmp_path / "model.skops")
+    photographs = [clip[-1:] for clip in clips.data[15:]]
+    table = predict_expressions(load_model(tmp_path / "model.skops"), photographs)
     assert table["label"].tolist() == clips.target[15:].tolist()
     assert table["movement"].isna().all()
 
