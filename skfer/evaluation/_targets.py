@@ -24,6 +24,11 @@ class TargetKind(NamedTuple):
 
 def read_target(model: Any, y: Any) -> tuple[Any, TargetKind]:
     """Return `y` as an array, or as a DataFrame if it is one, and its kind."""
+    if _holds_sets(y):
+        raise InputError(
+            "y holds a set of units for each clip. Give a column of 0 and 1 for each unit, as "
+            "scikit-learn's MultiLabelBinarizer makes."
+        )
     values = np.asarray(y)
     if values.ndim not in (1, 2):
         raise InputError(f"y must have a value or a row for each clip; got {y!r:.60}.")
@@ -61,6 +66,11 @@ def read_target(model: Any, y: Any) -> tuple[Any, TargetKind]:
 def are_classes(y: np.ndarray) -> bool:
     """Whether `y` can be one class a sample."""
     return y.ndim == 1 and not (y.dtype.kind == "f" and (y != y.round()).any())
+
+
+def _holds_sets(y: Any) -> bool:
+    rows = np.asarray(y, object)  # Rows of unequal lengths stay whole.
+    return rows.ndim == 1 and any(map(pd.api.types.is_list_like, rows))
 
 
 def _ask_classes(model: Any, X: Any, y: np.ndarray, samples: np.ndarray) -> Columns:

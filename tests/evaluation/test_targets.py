@@ -131,6 +131,8 @@ def test_a_recipe_finds_the_units_of_synthetic_clips(clips):
         (Ridge(), np.array(["a", "b"] * 60), "must hold numbers"),
         (Ridge(), np.where(np.arange(120) == 7, np.nan, 1.0), "sample 7 is missing"),
         (Ridge(), UNITS.set_axis(["AU01"] * 3, axis=1), "two columns of one name"),
+        (LinearSVC(), [{6, 12}, {4}] * 60, "MultiLabelBinarizer"),
+        (LinearSVC(), [[6, 12], [4]] * 60, "MultiLabelBinarizer"),
         (Ridge(), None, "a value or a row"),
     ],
 )

@@ -114,7 +114,7 @@ class Study:
     whole_frames: Sequence[str] = ()
     published: Mapping[str, Published] = field(default_factory=dict)
 
-    def loader_options(self) -> dict[str, bool]:
+    def loader_options(self) -> dict[str, Any]:
         """The arguments of `load_dataset` that give what this study's methods take."""
         detector = self.cropper.detector if self.detector == AUTO else self.detector
         return {"landmarks": detector == "landmarks", "stills": list(Parts(self).frames) == [STILL]}
