@@ -14,6 +14,7 @@ from skfer.io import Clip, renamed
 
 _BYTES_AT_ONCE = 64 * 1024**2
 _FLOW_BYTES_A_PIXEL = 8
+NumberedFace = tuple[int, np.ndarray]
 
 
 class Step(NamedTuple):
@@ -39,11 +40,15 @@ def step_streams(
 
 
 def _steps(
-    faces: Iterable[tuple[Clip, Iterable[tuple[int, np.ndarray]]]],
+    faces: Iterable[tuple[Clip, Iterable[NumberedFace]]],
     optical_flow: OpticalFlow,
     count: int,
 ) -> Iterator[Step]:
-    pairs = ((clip, *zip(*pair, strict=True)) for clip, own in faces for pair in pairwise(own))
+    pairs = (
+        (clip, (number, next_number), (face, next_face))
+        for clip, own in faces
+        for (number, face), (next_number, next_face) in pairwise(own)
+    )
     done = 0
     while batch := list(islice(pairs, count)):
         try:
@@ -56,7 +61,7 @@ def _steps(
         announce("Measuring flow", done, done + (len(batch) == count))
 
 
-def _every_face(clip: Clip, cropper: FaceCropper) -> Iterator[tuple[int, np.ndarray]]:
+def _every_face(clip: Clip, cropper: FaceCropper) -> Iterator[NumberedFace]:
     """Numbered from the clip's start, so that a frame without the face leaves a gap."""
     with clip.named_errors():
         opened = cropper.open(clip)

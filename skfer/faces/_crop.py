@@ -60,6 +60,15 @@ class OpenClip:
         """Follow the face through the later frames, and pass over those in which it is lost."""
         return self._later(self._readers, stabilize=True)
 
+    def again(self, numbers: Iterable[int]) -> Iterator[tuple[int, Pyramid]]:
+        """Read some of the frames a second time, in order."""
+        wanted = sorted(set(numbers))
+        return zip(wanted, map(Pyramid, self._clip.frames(only=set(wanted))), strict=False)
+
+    def count_faces(self) -> int:
+        """The number of faces in the frame that it starts at."""
+        return max(self._detector.count(self.start.pyramid, self.start.place.pose), self._rank + 1)
+
     def _open(self) -> None:
         clip = self._clip
         self._readers: Iterator[Reader] = enumerate(clip.readers())
@@ -128,10 +137,8 @@ class OpenClip:
             places[number] = place
             spotter.add(number, self.follower.motion(pyramid))
         numbers = spotter.key_frames(count, by_motion)[1:]
-        wanted = sorted(set(numbers) - {self.start.number})
         yield from [self.start] * numbers.count(self.start.number)
-        for number, frame in zip(wanted, self._clip.frames(only=set(wanted)), strict=False):
-            pyramid = Pyramid(frame)
+        for number, pyramid in self.again(set(numbers) - {self.start.number}):
             place = places[number] if stabilize else self.follower.held(number, pyramid)
             yield from [Sighting(number, pyramid, place)] * numbers.count(number)
 

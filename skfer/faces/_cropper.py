@@ -96,16 +96,15 @@ class FaceCropper(GivesArrays, StatelessStep):
     def count_faces(self, X: Any) -> np.ndarray:
         """Return the number of faces in the frame that each clip starts at.
 
-        Those under a quarter of the largest one's width are not counted.
+        Those under a quarter of the cropped one's width are not counted.
         """
         self._check_params()
-        clips, detector = self._clips(X), resolve_detector(self.detector, self.align)
+        clips = self._clips(X)
 
         def count(indices: list[int]) -> list[np.ndarray]:
             (clip,) = (clips[index] for index in indices)
             with clip.named_errors():
-                first = self.open(clip).start.pyramid
-                return [np.array(max(detector.count(first), self.face + 1))]
+                return [np.array(self.open(clip).count_faces())]
 
         return np.asarray(map_samples("Counting faces", count, len(clips), n_jobs=self.n_jobs))
 

@@ -17,13 +17,13 @@ from skfer.faces._geometry import Pyramid, center_of, side_of, square_pose
 from skfer.faces._landmarks import landmark_poses, mesh_poses
 from skfer.faces._mesh import Face, fit_mesh
 from skfer.faces._mesh_follower import MeshFollower
-from skfer.faces._search import EVERY_SWEEP, QUICK_SWEEPS, refined, search
+from skfer.faces._search import EVERY_SWEEP, QUICK_SWEEPS, frontal, near, refined, search
 from skfer.faces._unwrap import mirroring_at
 from skfer.faces._viola_jones import aligned_pose, cascade_faces, upright_box
 from skfer.faces._yunet import yunet_boxes
 from skfer.io import is_path, read_frame
 
-_SMALLEST_OTHER = 1 / 4  # Of the largest face's width. Smaller ones are part of the background.
+_SMALLEST_OTHER = 1 / 4  # Of the chosen face's width. Smaller ones are part of the background.
 
 
 class Detector(ABC):
@@ -49,13 +49,10 @@ class Detector(ABC):
         others = search(pyramid, QUICK_SWEEPS, smallest=side_of(last) / 2, known=known)
         return [self._pose_of(pyramid, face) for face in nearby + others]
 
-    def count(self, pyramid: Pyramid) -> int:
-        """How many faces there are to choose from."""
-        if not (found := search(pyramid, largest=True)):
-            return 0
-        known = [face.square for face in found]
-        smallest = _SMALLEST_OTHER * side_of(known[0])
-        return len(found + search(pyramid, QUICK_SWEEPS, smallest=smallest, known=known))
+    def count(self, pyramid: Pyramid, found: np.ndarray) -> int:
+        """How many faces there are to choose from, given the pose of one."""
+        smallest = _SMALLEST_OTHER * side_of(found)
+        return 1 + len(search(pyramid, (near, frontal), smallest=smallest, known=[found]))
 
     def _pose_of(self, pyramid: Pyramid, face: Face) -> np.ndarray:
         return aligned_pose(pyramid, face)
@@ -64,7 +61,7 @@ class Detector(ABC):
 class MeshDetector(Detector):
     def begin(self, pyramid: Pyramid, rank: int = 0, quick: bool = False) -> Follower | None:
         face = ranked_face(pyramid, rank, quick)
-        return face and self.begin_with(pyramid, face)
+        return self.begin_with(pyramid, face) if face else None
 
     def begin_at(self, pyramid: Pyramid, landmarks: np.ndarray) -> Follower:
         face = fit_mesh(pyramid, landmark_poses(landmarks, pyramid.shape)[0])
@@ -123,7 +120,7 @@ class BoxDetector(Detector):
     def candidates(self, pyramid: Pyramid, last: np.ndarray) -> list[np.ndarray]:
         return [_aligned(pyramid, pose) for pose in self._poses(pyramid)]
 
-    def count(self, pyramid: Pyramid) -> int:
+    def count(self, pyramid: Pyramid, found: np.ndarray) -> int:
         return len(self._poses(pyramid))
 
     def _poses(self, pyramid: Pyramid) -> list[np.ndarray]:
@@ -155,7 +152,7 @@ class WholeFrame(Detector):
     def begin_at(self, pyramid: Pyramid, landmarks: np.ndarray) -> Follower:
         return FrameFollower(pyramid)
 
-    def count(self, pyramid: Pyramid) -> int:
+    def count(self, pyramid: Pyramid, found: np.ndarray) -> int:
         return 1
 
 

@@ -9,12 +9,16 @@ import numpy as np
 from skfer.exceptions import InputError
 from skfer.faces._geometry import Pyramid, box_pose
 from skfer.faces._head import Candidates, Head
+from skfer.faces._mesh import Face, fit_mesh
 from skfer.faces._movement import Motion, MovementMeter
 from skfer.faces._regions import SIZE
 
 
 class Place(Protocol):
     """Where in a frame a face's crop lies."""
+
+    @property
+    def pose(self) -> np.ndarray: ...
 
     @property
     def mirroring(self) -> float: ...
@@ -58,6 +62,10 @@ class Follower(ABC):
                 "one box cannot serve both. Resize them alike, or use stabilize=True."
             )
         return self.first_place
+
+    def mesh(self, pyramid: Pyramid, place: Place) -> Face | None:
+        """The mesh of a frame that has been followed."""
+        return fit_mesh(pyramid, place.pose)
 
     def still(self, pyramid: Pyramid, place: Place, size: int) -> np.ndarray:
         """A crop that is to be read by itself."""

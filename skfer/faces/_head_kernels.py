@@ -71,4 +71,4 @@ def fit_fields(
             distance = np.sqrt(u * u + v * v)
             pulls[point] = float32(1) / (distance + float32(_SOFTNESS))
             total += distance
-    return weights, total / points
+    return weights, float(total) / points

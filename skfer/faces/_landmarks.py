@@ -41,7 +41,8 @@ def mesh_poses(face: Face) -> tuple[np.ndarray, np.ndarray]:
     """As `landmark_poses`, from the part of a mesh that 68 landmarks cover: brows to chin."""
     places = face.landmarks[:, :2] @ (1, 1j)
     below_forehead = MEAN_MESH[:, 1] >= MEAN_MESH[_BROW_TOP, 1]
-    return _pose_and_box(*places[_EYE_CORNERS].mean(axis=1), face.landmarks[below_forehead, :2])
+    left, right = places[_EYE_CORNERS].mean(axis=1)
+    return _pose_and_box(left, right, face.landmarks[below_forehead, :2])
 
 
 def _pose_and_box(

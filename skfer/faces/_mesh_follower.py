@@ -23,7 +23,7 @@ from skfer.faces._unwrap import (
     shared_mirroring,
     still_crop,
 )
-from skfer.flow import DIS, estimate_flow
+from skfer.flow import DIS
 
 _MOST_TURN = 6.0  # Degrees that flow takes out by itself.
 _FALSE_TURN = 8.0  # Degrees that the mesh can read into a strong expression.
@@ -65,8 +65,8 @@ class RestingFace:
         Stretched skin has little texture across it, so whole patches are matched.
         """
         crops = self.skin.crop(self.pyramid, _PATCH_CROP), skin.crop(pyramid, _PATCH_CROP)
-        pair = mirrored_alike(crops, (self.skin.mirroring, skin.mirroring))
-        flow = estimate_flow(*pair, DIS("fast")) / _PATCH_CROP
+        first, later = mirrored_alike(crops, (self.skin.mirroring, skin.mirroring))
+        flow = DIS("fast").estimate(first, later) / _PATCH_CROP
         cells = cv2.resize(flow, (GRID, GRID), interpolation=cv2.INTER_AREA)
         return skin.shifted(plane_flow(cells))
 
@@ -108,9 +108,13 @@ class MeshFollower(Follower):
     def motion(self, pyramid: Pyramid) -> SkinMotion:
         return self.latest
 
+    def mesh(self, pyramid: Pyramid, place: Place) -> Face | None:
+        if pyramid is self.first or pyramid is self._meshed:
+            return self.rest.face if pyramid is self.first else self.face
+        return fit_mesh(pyramid, place.pose @ np.linalg.solve(self.face.pose, self.face.square))
+
     def still(self, pyramid: Pyramid, place: Place, size: int) -> np.ndarray:
-        assert isinstance(place, Skin)
-        face = self.rest.face if pyramid is self.first else fit_mesh(pyramid, place.pose)
+        face = self.mesh(pyramid, place)
         return still_crop(pyramid, face, size) if face else place.crop(pyramid, size)
 
     def carry(self, pyramid: Pyramid, pose: np.ndarray) -> bool:

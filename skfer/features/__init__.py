@@ -3,6 +3,7 @@
 from skfer.features._biwoof import BiWOOF
 from skfer.features._descriptor import describe_each
 from skfer.features._flow_templates import FlowTemplateCorrelator
+from skfer.features._folded import folded_hog, folded_motion
 from skfer.features._hof import HOF, HOOF
 from skfer.features._hog import DynHOG, StaticHOG
 from skfer.features._lmp import LMP
@@ -25,6 +26,8 @@ __all__ = [
     "SoftHOG",
     "StaticHOG",
     "describe_each",
+    "folded_hog",
+    "folded_motion",
     "polar",
     "soft_hog",
     "total_flow",

@@ -138,7 +138,7 @@ class FoldingDescriptor(GridDescriptor):
             return self._cells
         from skfer.features._block_kernels import pair_means
 
-        left, right, size = _mirror_pairs(self.grid, tuple(self._mirrored_channels()))
+        left, right, size = mirror_pairs(self.grid, tuple(self._mirrored_channels()))
         return lambda sample: pair_means(self._cells(sample).reshape(-1, size), left, right)
 
     def _column_count(self) -> int:
@@ -159,7 +159,7 @@ class FoldingDescriptor(GridDescriptor):
 
 
 @lru_cache
-def _mirror_pairs(grid: int, channels: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray, int]:
+def mirror_pairs(grid: int, channels: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray, int]:
     """The places of a block's left half and of their mirror images, and the block's size."""
     places, half = np.arange(grid**2 * len(channels)).reshape(grid, grid, -1), (grid + 1) // 2
     return places[:, :half].ravel(), places[:, ::-1][:, :half, list(channels)].ravel(), places.size

@@ -6,6 +6,7 @@ from skfer.features._cells import compressed, strain_means, summed
 from skfer.features._descriptor import FoldingDescriptor
 
 _SLOPES = ("ux", "vy", "uy", "vx")
+MIRRORED_SLOPES = 0, 1, 6, 7, 4, 5, 2, 3  # A mirror keeps stretching, and flips the sign of shear.
 
 
 class OpticalStrain(FoldingDescriptor):
@@ -65,5 +66,4 @@ class OpticalStrain(FoldingDescriptor):
         return signed if self.signed else ["magnitude"]
 
     def _mirrored_channels(self) -> list[int]:
-        # A mirror keeps stretching as it is, and flips the sign of shear.
-        return [0, 1, 6, 7, 4, 5, 2, 3] if self.signed else [0]
+        return list(MIRRORED_SLOPES) if self.signed else [0]

@@ -310,9 +310,9 @@ def test_frames_without_the_face_are_passed_over(pair, frames, detector):
     assert np.abs(faces.astype(int) - crop(*pair, **options)).mean() < 1
 
 
-@pytest.mark.parametrize("axis", ["yaw", "pitch"])
-def test_a_turn_or_nod_is_not_the_apex(axis):
-    smiles, turns = [0, 0.2, 0.5, 0.2, 0, 0, 0, 0], [0, 0, 0, 0, 3, 7, 11, 15]
+@pytest.mark.parametrize(("axis", "most"), [("yaw", 20), ("pitch", 10), ("pitch", -10)])
+def test_a_turn_or_nod_is_not_the_apex(axis, most):
+    smiles, turns = [0, 0.2, 0.5, 0.2, 0, 0, 0, 0], [0, 0, 0, *np.linspace(0, most, 5)]
     frames = [
         person(4, {12: smile}, pose=HeadPose(**{axis: turn}))
         for smile, turn in zip(smiles, turns, strict=True)
