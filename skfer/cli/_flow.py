@@ -57,6 +57,8 @@ def flow(
     from skfer.flow import OpticalFlow
     from skfer.io import as_clips
 
+    if frames == "still":
+        raise InputError("A flow needs two frames. Give --frames apex, last, all or a count.")
     # Every frame of a clip is too much to keep, so such a clip is judged while it is exported.
     is_seen_twice = skip_no_face and frames != "all"
     kept = cache_setting(cache) if cache or is_seen_twice else None

@@ -124,6 +124,7 @@ def test_plugins_lists_the_built_in_methods(skfer_command):
         ("evaluate clips.csv --protocol loso --splits 3", "--splits cannot be used with loso"),
         ("compare clips.csv --protocol loso --splits 3", "--splits cannot be used with loso"),
         ("flow 0a.png -o out", "a single image"),
+        ("flow 0a.png 0b.png -o out --frames still", "needs two frames"),
         ("predict 0a.png 0b.png 1b.png", "give --stills"),
         ("train clips.csv -o model --recipe still --frames last", "Leave out --frames"),
         ("train clips.csv -o model --target mood", "has no 'mood' column"),
