@@ -20,7 +20,7 @@ def wrong_build(lacking: str) -> ImportError:
         "installing or removing another OpenCV wheel has probably damaged it. Run `pip uninstall "
         "-y opencv-python opencv-python-headless opencv-contrib-python "
         "opencv-contrib-python-headless`, then "
-        '`pip install "opencv-contrib-python-headless!=5.0.*"`.'
+        '`pip install --prefer-binary "opencv-contrib-python-headless!=5.0.*"`.'
     )
 
 
