@@ -8,6 +8,7 @@ from . import (
     io,
     models,
     plotting,
+    plugin,
     testing,
     tracking,
 )
@@ -91,6 +92,7 @@ __all__ = [
     "make_expression_pipeline",
     "models",
     "plotting",
+    "plugin",
     "predict_expressions",
     "report_progress",
     "save_model",

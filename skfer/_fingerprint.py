@@ -32,6 +32,7 @@ def digest(*parts: Any) -> str:
 
 
 def file_digest(path: StrPath) -> str:
+    """Hash a file's content."""
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 

@@ -1,15 +1,18 @@
-"""Numba settings shared by every kernel. Import this only from modules that load on first use."""
+"""Numba settings shared by every kernel.
 
+Importing Numba is slow, so define kernels only in modules that load on first use.
+"""
+
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numba
 import xxhash
-from numba.extending import is_jitted
 
 _OPTIONS: dict[str, Any] = {"fastmath": True, "nogil": True, "error_model": "numpy"}
+_MAY_HOLD_KERNELS = re.compile(rb"skfer\._jit|skfer\b.*\bplugin\b")
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -23,6 +26,9 @@ def brief_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Callable[..., Any]:
+    import numba
+    from numba.extending import is_jitted
+
     # Numba's cache notices edits to a kernel's own file, but not to the helpers that it calls.
     helpers = [one.py_func for one in function.__globals__.values() if is_jitted(one)]
     folders = {Path(one.__code__.co_filename).parent for one in (function, *helpers)}
@@ -35,6 +41,8 @@ def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Callable[.
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that only kernels call, which spares building its Python wrapper."""
+    import numba
+
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(**options)(function)
 
@@ -42,4 +50,4 @@ def helper(function: Callable[..., Any]) -> Callable[..., Any]:
 @cache
 def _kernel_digest(folder: Path) -> str:
     sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
-    return xxhash.xxh3_64_hexdigest(b"".join(text for text in sources if b"skfer._jit" in text))
+    return xxhash.xxh3_64_hexdigest(b"".join(filter(_MAY_HOLD_KERNELS.search, sources)))

@@ -40,3 +40,8 @@ def test_an_opencv_that_was_half_removed_says_how_to_mend_it(tmp_path):
 
 def test_every_public_name_exists():
     assert all(getattr(skfer, name) for name in skfer.__all__)
+
+
+def test_the_plugins_helpers_load_no_numba(tmp_path):
+    script = "import sys, skfer.plugin\nprint('numba' in sys.modules)"
+    assert run(script, tmp_path).strip() == "False"

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from sklearn.base import BaseEstimator
 
-import skfer
+from skfer.plugin import hookimpl
 
 
 class LucasKanade(BaseEstimator):
@@ -46,6 +46,6 @@ class LucasKanade(BaseEstimator):
         return np.dstack([u, v])
 
 
-@skfer.hookimpl
+@hookimpl
 def skfer_flow_methods() -> dict[str, type]:
     return {"lucas-kanade": LucasKanade}

@@ -3,7 +3,7 @@
 from skfer.flow._brox import Brox
 from skfer.flow._opencv import DIS, Farneback
 from skfer.flow._optical_flow import OpticalFlow, estimate_flow
-from skfer.flow._pyramid import FlowTo, PyramidMethod, resize_flow, staged_solver
+from skfer.flow._pyramid import FlowTo, PyramidMethod, check_pair, resize_flow, staged_solver
 from skfer.flow._registry import describe_method, flow_methods, installed_plugins, resolve_method
 from skfer.flow._tvl1 import TVL1
 
@@ -15,6 +15,7 @@ __all__ = [
     "FlowTo",
     "OpticalFlow",
     "PyramidMethod",
+    "check_pair",
     "describe_method",
     "estimate_flow",
     "flow_methods",

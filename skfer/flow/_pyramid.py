@@ -62,6 +62,7 @@ def finest_level(frame: np.ndarray, sigma: float) -> np.ndarray:
 
 
 def check_pair(first: np.ndarray, second: np.ndarray) -> None:
+    """Raise an `InputError` unless these are two grey frames of one size."""
     if first.ndim != 2 or first.shape != second.shape or first.size == 0:
         raise InputError(
             f"Flow needs two grey frames of one size; got shapes {first.shape} and {second.shape}."

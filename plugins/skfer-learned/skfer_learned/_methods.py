@@ -9,10 +9,7 @@ import cv2
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from skfer._params import check_integer
-from skfer.exceptions import FlowMethodError
-from skfer.flow import resize_flow
-from skfer.flow._pyramid import check_pair
+from skfer.plugin import FlowMethodError, check_integer, check_pair, resize_flow
 from skfer_learned._runtime import model_digest, open_session
 
 _EXPORT_SCRIPT = Path(__file__).with_name("export.py")

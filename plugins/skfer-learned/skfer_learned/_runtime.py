@@ -6,8 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from skfer._fingerprint import file_digest
-from skfer.exceptions import FlowMethodError
+from skfer.plugin import FlowMethodError, file_digest
 
 _opening = threading.Lock()
 

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from skfer._opencv import contrib
+from skfer.plugin import contrib
 
 
 class DeepFlow(BaseEstimator):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import float32
 
-from skfer._jit import kernel
+from skfer.plugin import kernel
 
 _FAR = float32(1e30)
 _MOST_LINKS = 16

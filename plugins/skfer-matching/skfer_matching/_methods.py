@@ -5,10 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from skfer._params import check_integer, check_number
-from skfer.exceptions import InputError
-from skfer.flow import Brox
-from skfer.flow._pyramid import check_pair
+from skfer.plugin import Brox, InputError, check_integer, check_number, check_pair
 from skfer_matching._interpolate import interpolate
 from skfer_matching._matchers import census_matches, hog_matches
 

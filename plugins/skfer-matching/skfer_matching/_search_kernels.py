@@ -8,7 +8,7 @@ from numba import types
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic
 
-from skfer._jit import helper, kernel
+from skfer.plugin import helper, kernel
 from skfer_matching._patches import RIVAL_DISTANCE, WALSH_COUNT, WORD, Patches
 
 _WORST = 1 << 40
