@@ -1,7 +1,9 @@
-"""The methods of skfer-matching: a small fast patch, Middlebury, and time beside DeepFlow."""
+"""skfer-matching on a small fast patch, streets and Middlebury, and its time beside DeepFlow."""
 
+import runpy
 import time
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from common import best_times, london, show, use_one_core
@@ -32,6 +34,11 @@ def patch_error(estimate, seed):
 if __name__ == "__main__":
     use_one_core()
     runs = {name: partial(estimate_flow, method=method) for name, method in METHODS.items()}
+    scenes = runpy.run_path(Path(__file__).parents[1] / "plugins/skfer-matching/tests/scenes.py")
+    streets = {  # The methods' constants were chosen on seeds below 10.
+        name: [scenes["street"](seed, noise=noise) for seed in range(2000, 2020)]
+        for name, noise in (("street", 1), ("noisy street", 6))
+    }
     rows = {}
     for name, run in runs.items():
         errors = [patch_error(run, seed) for seed in range(30)]
@@ -39,6 +46,7 @@ if __name__ == "__main__":
             "method": name,
             "patch, median": np.median(errors),
             "patch, worst": max(errors),
+            **{kind: mean_error(run, pairs) for kind, pairs in streets.items()},
             "Middlebury": mean_error(run, middlebury()),
         }
     faces = FaceCropper().transform(london().data[:4])

@@ -16,6 +16,11 @@ class LucasKanade(BaseEstimator):
         Radius of the Gaussian window, in pixels.
     warps : int
         How often to move the second frame back and solve for what is left.
+
+    References
+    ----------
+    Lucas and Kanade (1981). "An Iterative Image Registration Technique with an Application to
+    Stereo Vision". IJCAI.
     """
 
     def __init__(self, sigma: float = 4.0, warps: int = 5) -> None:

@@ -49,6 +49,11 @@ class Brox(PyramidMethod):
     median : {1, 3, 5}, optional
         Side of the median filter applied to the flow after each level; 1 is none.
 
+    References
+    ----------
+    Brox, Bruhn, Papenberg and Weickert (2004). "High Accuracy Optical Flow Estimation Based on a
+    Theory for Warping". ECCV.
+
     Examples
     --------
     >>> import numpy as np

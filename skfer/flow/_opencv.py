@@ -16,6 +16,10 @@ class Farneback(BaseEstimator):
     """Flow from local polynomial fits (Farnebäck, 2003).
 
     The parameters are those of `cv2.calcOpticalFlowFarneback`.
+
+    References
+    ----------
+    Farnebäck (2003). "Two-Frame Motion Estimation Based on Polynomial Expansion". SCIA.
     """
 
     def __init__(
@@ -52,6 +56,10 @@ class DIS(BaseEstimator):
     ----------
     preset : {"ultrafast", "fast", "medium"}
         OpenCV's presets. The two faster ones work at a quarter of the resolution.
+
+    References
+    ----------
+    Kroeger, Timofte, Dai and Van Gool (2016). "Fast Optical Flow Using Dense Inverse Search". ECCV.
     """
 
     def __init__(self, preset: str = "medium") -> None:

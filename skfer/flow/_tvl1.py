@@ -25,6 +25,10 @@ class TVL1(PyramidMethod):
         Data and smoothing steps in each warp.
     sigma, eta, coarsest, warps, finest_warps, median : optional
         The pyramid, as in `Brox`.
+
+    References
+    ----------
+    Zach, Pock and Bischof (2007). "A Duality Based Approach for Realtime TV-L1 Optical Flow". DAGM.
     """
 
     _presets: ClassVar[dict[str, dict[str, Any]]] = {

@@ -104,25 +104,48 @@ class Network(BaseEstimator):
 
 
 class RAFT(Network):
-    """RAFT: recurrent updates from all-pairs correlations (Teed and Deng, 2020)."""
+    """RAFT: recurrent updates from all-pairs correlations (Teed and Deng, 2020).
+
+    References
+    ----------
+    Teed and Deng (2020). "RAFT: Recurrent All-Pairs Field Transforms for Optical Flow". ECCV.
+    """
 
     _name = "raft"
 
 
 class PWCNet(Network):
-    """PWC-Net: pyramid, warping and cost volume (Sun et al., 2018). Not for commercial use."""
+    """PWC-Net: pyramid, warping and cost volume (Sun et al., 2018). Not for commercial use.
+
+    References
+    ----------
+    Sun, Yang, Liu and Kautz (2018). "PWC-Net: CNNs for Optical Flow Using Pyramid, Warping, and
+    Cost Volume". CVPR.
+    """
 
     _name = "pwcnet"
 
 
 class GMA(Network):
-    """GMA: RAFT with attention that carries motion into hidden areas (Jiang et al., 2021)."""
+    """GMA: RAFT with attention that carries motion into hidden areas (Jiang et al., 2021).
+
+    References
+    ----------
+    Jiang, Campbell, Lu, Li and Hartley (2021). "Learning to Estimate Hidden Motions with Global
+    Motion Aggregation". ICCV.
+    """
 
     _name = "gma"
 
 
 class NCUP(Network):
-    """NCUP: RAFT with normalised-convolution upsampling (Eldesokey and Felsberg, 2021)."""
+    """NCUP: RAFT with normalised-convolution upsampling (Eldesokey and Felsberg, 2021).
+
+    References
+    ----------
+    Eldesokey and Felsberg (2021). "Normalized Convolution Upsampling for Refined Optical Flow
+    Estimation". VISAPP.
+    """
 
     _name = "ncup"
     _way_out = "Export it from its authors' code as the README of skfer-learned shows"

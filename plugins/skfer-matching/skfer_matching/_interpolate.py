@@ -21,7 +21,8 @@ def interpolate(frame: np.ndarray, matches: np.ndarray, neighbors: int) -> np.nd
 
     if len(matches) == 0:
         return np.zeros((*frame.shape, 2), np.float32)
-    edges = cv2.magnitude(*gradient(cv2.GaussianBlur(frame, (0, 0), 1)))
+    across, down = gradient(cv2.GaussianBlur(frame, (0, 0), 1))
+    edges = np.sqrt(across**2 + down**2)  # cv2.magnitude rounds by where its arrays lie in memory.
     owner, distance = claim_pixels(_PER_PIXEL + _PER_GREY_LEVEL / _SOBEL_GAIN * edges, matches)
     motions = fit_motions(matches, *link_owners(owner, distance, len(matches)), neighbors)
     y, x = (np.arange(side, dtype=np.float32) for side in frame.shape)

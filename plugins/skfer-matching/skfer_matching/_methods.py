@@ -1,5 +1,6 @@
 """LDOF, EpicFlow and FlowFields: a matcher each, then skfer's Brox solver."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from sklearn.base import BaseEstimator
 
 from skfer.plugin import Brox, InputError, check_integer, check_number, check_pair
 from skfer_matching._interpolate import interpolate
-from skfer_matching._matchers import census_matches, hog_matches
+from skfer_matching._matchers import Matches, census_matches, hog_matches
 
 # A perfect match has d1 = 0, and would otherwise weigh without limit.
 _MOST_DISTINCT = 1.0
@@ -51,6 +52,11 @@ class LDOF(_MatchingMethod):
         Pixels by which the backward match may miss its start.
     island : int
         Groups of up to this many matches that move unlike their surroundings are dropped.
+
+    References
+    ----------
+    Brox and Malik (2011). "Large Displacement Optical Flow: Descriptor Matching in Variational
+    Motion Estimation". IEEE Transactions on Pattern Analysis and Machine Intelligence.
     """
 
     def __init__(
@@ -73,7 +79,7 @@ class LDOF(_MatchingMethod):
     def match(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Return the matches, as rows of `x, y, u, v, weight`."""
         check_number("beta", self.beta, 0, 1e4)
-        matches, distinctness = hog_matches(*self._search_arguments(first, second))
+        matches, distinctness, _ = hog_matches(*self._search_arguments(first, second))
         return np.column_stack([matches, self.beta * distinctness.clip(0, _MOST_DISTINCT)])
 
     def estimate(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -85,6 +91,8 @@ class LDOF(_MatchingMethod):
 
 
 class _InterpolatingMethod(_MatchingMethod):
+    _matcher: Callable[..., Matches]
+
     def __init__(
         self,
         *,
@@ -105,13 +113,15 @@ class _InterpolatingMethod(_MatchingMethod):
         self.island = island
 
     def match(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
+        """Return the matches, as rows of `x, y, u, v`."""
+        return self._matcher(*self._search_arguments(first, second)).trusted
 
     def estimate(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Return the `(H, W, 2)` flow between two grey uint8 frames."""
         check_integer("neighbors", self.neighbors, 4, 1000)
         check_integer("warps", self.warps, 0, 1000)
-        flow = interpolate(first, self.match(first, second), self.neighbors)
+        matches = self._matcher(*self._search_arguments(first, second))
+        flow = interpolate(first, np.vstack([matches.trusted, matches.smooth]), self.neighbors)
         return self._brox(finest_warps=self.warps).refine(first, second, flow)
 
 
@@ -126,19 +136,25 @@ class EpicFlow(_InterpolatingMethod):
         Warps of the variational refinement; 0 returns the interpolated matches.
     alpha, gamma, stride, tolerance, island
         As in `LDOF`.
+
+    References
+    ----------
+    Revaud, Weinzaepfel, Harchaoui and Schmid (2015). "EpicFlow: Edge-Preserving Interpolation of
+    Correspondences for Optical Flow". CVPR.
     """
 
-    def match(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """Return the matches, as rows of `x, y, u, v`."""
-        return hog_matches(*self._search_arguments(first, second))[0]
+    _matcher = staticmethod(hog_matches)
 
 
 class FlowFields(_InterpolatingMethod):
     """Census patches matched at four scales, then made dense (Bailer et al., 2015).
 
     The parameters are those of `EpicFlow`.
+
+    References
+    ----------
+    Bailer, Taetz and Stricker (2015). "Flow Fields: Dense Correspondence Fields for Highly Accurate
+    Large Displacement Optical Flow Estimation". ICCV.
     """
 
-    def match(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """Return the matches, as rows of `x, y, u, v`."""
-        return census_matches(*self._search_arguments(first, second))
+    _matcher = staticmethod(census_matches)

@@ -10,6 +10,7 @@ _LEAF_SIZE = 4
 _PASSES = 4
 # Percent added to a cost for each pixel of length: of like patches, the nearest should win.
 _TOLL = 2
+_NO_TRIALS = np.empty((0, 0, 0, 2), np.int8)
 _AROUND = np.array([(x, y) for x in (-4, 0, 4) for y in (-4, 0, 4) if x or y])
 
 
@@ -63,8 +64,14 @@ class Field:
         beside = best + _AROUND
         is_rival = np.abs(self._offers - best).max(axis=-1, keepdims=True) >= RIVAL_DISTANCE
         rivals = np.concatenate([np.where(is_rival, self._offers, beside[:, :, :1]), beside], 2)
-        no_trials = np.empty((0, 0, 0, 2), np.int8)
-        return improve(first, second, self.points, beside[:, :, 0].copy(), rivals, no_trials, 0)
+        return improve(first, second, self.points, beside[:, :, 0].copy(), rivals, _NO_TRIALS, 0)
+
+    def costs_in_place(self, first: Patches, second: Patches) -> np.ndarray:
+        """The cost of no motion at each point."""
+        from skfer_matching._search_kernels import improve
+
+        still, no_offers = np.zeros_like(self.points), self._offers[:, :, :0].copy()
+        return improve(first, second, self.points, still, no_offers, _NO_TRIALS, 0)
 
     def agrees_with(self, backward: "Field", tolerance: float) -> np.ndarray:
         """Where the backward vector nearest to a vector's end leads back to its start."""

@@ -1,9 +1,11 @@
 import os
+import pickle
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from scenes import WALLS, street
 from skfer_matching import LDOF, EpicFlow, FlowFields
 from skfer_matching._interpolate import interpolate
 from skfer_matching._patches import census_patches, hog_patches
@@ -11,6 +13,7 @@ from skfer_matching._search_kernels import improve
 
 from skfer import estimate_flow
 from skfer.exceptions import InputError, SkferError
+from skfer.flow import Brox
 from skfer.io import read_flow
 from skfer.testing import check_flow_method, shifted_pair
 
@@ -79,7 +82,38 @@ def test_a_repeating_pattern_weighs_less_than_a_unique_one():
     frame = shifted_pair(0, 0)[0]
     frame[:, 64:] = np.tile(frame[:4, :16:4], (24, 16))
     x, *_, weight = LDOF().match(frame, frame).T
-    assert np.median(weight[x > 76]) < 0.1 * np.median(weight[x < 52])
+    assert weight[x > 76].sum() < 0.1 * weight[x < 52].sum()
+
+
+@pytest.mark.parametrize(
+    ("walls", "noise"), [(["plain"], 1), (["windows"], 1), (["stripes"], 1), (WALLS, 6)], ids=str
+)
+@pytest.mark.parametrize("name", MATCHING)
+def test_walls_and_noise_let_few_wrong_matches_through(name, walls, noise):
+    """Nothing here is small and fast, so matching can only do harm."""
+    scenes = [street(seed, walls, noise) for seed in range(1000, 1004)]
+
+    def error(method):
+        misses = [estimate_flow(first, second, method) - truth for first, second, truth in scenes]
+        return np.linalg.norm(misses, axis=-1).mean()
+
+    assert error(name) < error(Brox("accurate")) + 0.5
+
+
+@pytest.mark.parametrize("kind", [LDOF, EpicFlow, FlowFields])
+def test_noise_alone_gives_hardly_a_match(kind):
+    frames = np.random.default_rng(0).normal(128, 6, (2, 128, 128)).astype(np.uint8)
+    assert len(kind().match(*frames)) < 10
+
+
+@pytest.mark.parametrize("kind", [EpicFlow, FlowFields])
+def test_a_copy_gives_the_very_same_flow_wherever_its_arrays_lie(kind):
+    first, second, _ = street(2, size=128)
+    expected, ballast = kind().estimate(first, second), []
+    for shift in range(8):
+        ballast += [np.empty(4 * first.size + 16 * shift, np.uint8) for _ in range(5)]
+        copy = pickle.loads(pickle.dumps(kind()))
+        np.testing.assert_array_equal(copy.estimate(first, second), expected)
 
 
 @pytest.mark.parametrize(("step", "radius"), [(1, 8), (2, 6), (8, 8), (None, None)])
