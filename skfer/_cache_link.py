@@ -3,19 +3,17 @@
 The results stay in the lender's own memory, so they reach no file and end with that process.
 """
 
+import os
 import secrets
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client, Listener, answer_challenge, deliver_challenge
 from typing import Any, NamedTuple
 
 import numpy as np
-
-# Bytes. The buffers of a longer message are fresh pages each time, which cost more than the copy.
-_PIECE = 2**17
 
 Results = Iterable[tuple[int, np.ndarray]]
 Compute = Callable[[list[int]], Results]
@@ -95,18 +93,30 @@ def _answer(link: Any, cache: Any, keys: dict[int, str], wait: bool) -> None:
 def _send(link: Any, results: dict[int, np.ndarray]) -> None:
     link.send([(index, array.shape, array.dtype.str) for index, array in results.items()])
     for array in results.values():
-        for piece in _pieces(array):
-            link.send_bytes(piece)
+        _write(link, array.ravel().view(np.uint8))
 
 
 def _receive(link: Any) -> Results:
     for index, shape, dtype in link.recv():
         array = np.empty(shape, dtype)
-        for piece in _pieces(array):
-            link.recv_bytes_into(piece)
+        _read_into(link, array.ravel().view(np.uint8))
         yield index, array
 
 
-def _pieces(array: np.ndarray) -> Iterator[np.ndarray]:
-    content = array.ravel().view(np.uint8)
-    return (content[start : start + _PIECE] for start in range(0, len(content), _PIECE))
+def _write(link: Any, content: np.ndarray) -> None:
+    """Bypass the link's messages, whose extra copies would slow a search by a twentieth."""
+    if sys.platform == "win32":  # Its pipes are no file descriptors.
+        link.send_bytes(content)
+    else:
+        while len(content):
+            content = content[os.write(link.fileno(), content.data) :]
+
+
+def _read_into(link: Any, content: np.ndarray) -> None:
+    if sys.platform == "win32":
+        link.recv_bytes_into(content)
+    else:
+        while len(content):
+            if not (count := os.readv(link.fileno(), [content.data])):
+                raise EOFError
+            content = content[count:]
