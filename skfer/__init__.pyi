@@ -32,6 +32,7 @@ from .features import (
 )
 from .flow import OpticalFlow, estimate_flow, flow_methods
 from .models import (
+    ActionUnits,
     FlowAugmenter,
     FlowCNN,
     FlowRNN,
@@ -41,6 +42,7 @@ from .models import (
     PerUnitClassifier,
     SerialUnion,
     ShrinkageLDA,
+    StarterClassifier,
     explain_predictions,
     load_model,
     load_starter_model,
@@ -56,6 +58,7 @@ __all__ = [
     "HOOF",
     "LMP",
     "MDMO",
+    "ActionUnits",
     "BiWOOF",
     "DynHOG",
     "FaceCropper",
@@ -74,6 +77,7 @@ __all__ = [
     "SerialUnion",
     "ShrinkageLDA",
     "SoftHOG",
+    "StarterClassifier",
     "StaticHOG",
     "clear_memory_cache",
     "datasets",

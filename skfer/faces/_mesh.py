@@ -77,7 +77,7 @@ class Face:
         """The 3D similarity, 4×4, that takes the frontal mean face to this one."""
         return skull_motion(MEAN_MESH, self.landmarks)
 
-    @property
+    @cached_property
     def shape(self) -> np.ndarray:
         """The landmarks with the head's place, size and pose taken out."""
         return moved(np.linalg.inv(self.skull), self.landmarks)

@@ -40,6 +40,7 @@ class RestingFace:
         self._surface = Surface(face.landmarks)
         self.skin = self._surface.seen(np.eye(4), face)
         self._meters: dict[float, MovementMeter] = {}
+        self._from_frame, self._large_crop = np.linalg.inv(face.pose), np.empty(0)
 
     @cached_property
     def crop(self) -> np.ndarray:
@@ -49,6 +50,24 @@ class RestingFace:
         """Only the other's skull counts, so that all of its expression is left for the flow."""
         return self._surface.seen(skull_motion(self.face.landmarks, face.landmarks), face)
 
+    def degrees_undone(self, face: Face) -> float:
+        """The turn that `skin_at` takes out. A small one may be false, and is left to the flow."""
+        degrees = degrees_between(self.face, face)
+        return degrees if degrees > _FALSE_TURN or self.skin.mirroring else 0.0
+
+    def skin_at(self, face: Face) -> Skin:
+        """Where its skin lies in another frame, by that frame's mesh."""
+        if self.degrees_undone(face):
+            return self.carried_to(face)
+        return self.skin.moved(face.pose @ self._from_frame)
+
+    def pair_with(self, pyramid: Pyramid, skin: Skin, size: int) -> np.ndarray:
+        """Its own crop and another frame's."""
+        if len(self._large_crop) != size:
+            self._large_crop = self.skin.crop(self.pyramid, size)
+        crops = self._large_crop, skin.crop(pyramid, size)
+        return mirrored_alike(crops, (self.skin.mirroring, skin.mirroring))
+
     def compare(self, pyramid: Pyramid, skin: Skin, turned: float) -> SkinMotion:
         own, other = (
             round(one.mirroring * _MIRRORING_STEPS) / _MIRRORING_STEPS for one in (self.skin, skin)
@@ -56,7 +75,7 @@ class RestingFace:
         most = max(own, other, key=abs)
         own, other = shared_mirroring(own, most), shared_mirroring(other, most)
         if own not in self._meters:
-            self._meters[own] = MovementMeter(mirrored(self.crop, own))
+            self._meters[own] = MovementMeter(mirrored(self.crop, own), quick=True)
         return SkinMotion(self._meters[own], mirrored(skin.crop(pyramid, SIZE), other), turned)
 
     def steadied(self, pyramid: Pyramid, skin: Skin) -> Skin:
@@ -64,8 +83,7 @@ class RestingFace:
 
         Stretched skin has little texture across it, so whole patches are matched.
         """
-        crops = self.skin.crop(self.pyramid, _PATCH_CROP), skin.crop(pyramid, _PATCH_CROP)
-        first, later = mirrored_alike(crops, (self.skin.mirroring, skin.mirroring))
+        first, later = self.pair_with(pyramid, skin, _PATCH_CROP)
         flow = DIS("fast").estimate(first, later) / _PATCH_CROP
         cells = cv2.resize(flow, (GRID, GRID), interpolation=cv2.INTER_AREA)
         return skin.shifted(plane_flow(cells))
@@ -126,7 +144,7 @@ class MeshFollower(Follower):
     def place_at(self, pyramid: Pyramid, face: Face) -> None:
         """Move on to a frame by its mesh."""
         self.face, self.pose, self._meshed, self._head = face, face.pose, pyramid, None
-        self._measure(pyramid, self.rest.carried_to(face), _degrees_between(self.rest.face, face))
+        self._measure(pyramid, self.rest.skin_at(face), self.rest.degrees_undone(face))
         self._meshed_skin, self._meshed_turn = self.skin, self.latest.degrees
 
     def _measure(self, pyramid: Pyramid, skin: Skin, turned: float) -> None:
@@ -145,7 +163,7 @@ class MeshFollower(Follower):
             if is_same:
                 self.carry(pyramid, fit.pose)
             return self.skin if is_same else None
-        if not is_carried or _degrees_between(self.face, face) > _FALSE_TURN:
+        if not is_carried or degrees_between(self.face, face) > _FALSE_TURN:
             self.place_at(pyramid, face)
         if self.skin.mirroring or self.rest.skin.mirroring:
             return self.rest.steadied(pyramid, self.rest.carried_to(face))
@@ -159,5 +177,5 @@ class MeshFollower(Follower):
         return pose @ np.linalg.solve(self.face.pose, square)
 
 
-def _degrees_between(one: Face, other: Face) -> float:
+def degrees_between(one: Face, other: Face) -> float:
     return math.hypot(one.yaw - other.yaw, one.pitch - other.pitch)

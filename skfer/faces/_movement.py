@@ -10,22 +10,30 @@ from skfer.faces._head_flow import SKIN_CELLS, HeadFlow, head_flow
 from skfer.faces._light import Lighting
 from skfer.faces._regions import EYES, FACE, SIZE, correlation, oval
 from skfer.faces._unwrap import GRID
-from skfer.flow import Brox, staged_solver
+from skfer.flow import Brox, FlowTo, staged_solver
 
 _BROWS_AND_EYES = oval(0.5, 0.29, 0.36, 0.14)
 _MOUTH = oval(0.5, 0.77, 0.26, 0.14)
 _RIGID = oval(0.5, 0.52, 0.08, 0.09) | (FACE & ~oval(0.5, 0.54, 0.33, 0.6))
 _FACE_INDEX, _SKIN_INDEX = np.flatnonzero(FACE), np.flatnonzero(SKIN_CELLS)
 _LEFT_BY_A_DEGREE = 0.0008  # Face widths, as after generated turns and nods of London faces.
+_EYE_STRIP, _EYE_CELLS = np.s_[14:30, 8:56], np.s_[7:15, 4:28]
+_IN_EYES = (EYES[0] | EYES[1])[_EYE_STRIP][::2, ::2, None]
 _solver = cache(lambda: staged_solver(Brox()))
+_quick_solver = cache(lambda: staged_solver(Brox(inner=1, sweeps=7)))
+_lid_solver = cache(lambda: staged_solver(Brox(inner=1, sweeps=4, sigma=0, finest_warps=2)))
 
 
 class MovementMeter:
     """Compares crops of one head, of any size, with a neutral crop."""
 
-    def __init__(self, neutral: np.ndarray) -> None:
+    def __init__(self, neutral: np.ndarray, quick: bool = False) -> None:
         self.lighting = Lighting(neutral)
-        self.flow_to = _solver()(self.lighting.neutral)
+        self.flow_to = (_quick_solver if quick else _solver)()(self.lighting.neutral)
+
+    @cached_property
+    def lid_flow_to(self) -> FlowTo:
+        return _lid_solver()(self.lighting.neutral[_EYE_STRIP])
 
     def movement(self, crop: np.ndarray) -> float:
         """The root mean square of the flow over the face, less its median, in face widths."""
@@ -56,6 +64,7 @@ class SkinMotion(Motion):
 
     def __init__(self, meter: MovementMeter, crop: np.ndarray, turned: float) -> None:
         super().__init__(meter, crop)
+        self._meter = meter
         self._turned = turned  # By the degrees that the crop has undone already.
 
     @property
@@ -80,6 +89,14 @@ class SkinMotion(Motion):
     def skin(self) -> np.ndarray:
         """The flow `(GRID, GRID, 2)` that the head leaves, in face widths."""
         return self._cells - self.head.flow
+
+    def skin_and_lids(self) -> np.ndarray:
+        """As `skin`, with the eyes' own flow in their place."""
+        lids = self._meter.lid_flow_to(self.relit[_EYE_STRIP])
+        cells = cv2.resize(lids, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) / SIZE
+        flow = self.skin.copy()
+        np.copyto(flow[_EYE_CELLS], cells - self.head.flow[_EYE_CELLS], where=_IN_EYES)
+        return flow
 
     @cached_property
     def intensity(self) -> float:

@@ -14,25 +14,49 @@ from skfer.models._one_vs_one import LinearOneVsOne
 from skfer.models._per_unit import PerUnitClassifier
 from skfer.models._predict import predict_expressions, predict_faces
 from skfer.models._recipes import CLASSIFIERS, RECIPES, fusion_blocks, make_expression_pipeline
-from skfer.models._starter import load_starter_model
 from skfer.models._steps import split_model
 from skfer.models._storage import load_model, save_model
 from skfer.models._union import SerialUnion
+from skfer.models.starter._action_units import ActionUnits
+from skfer.models.starter._classifier import StarterClassifier, load_starter_model
+from skfer.models.starter._features import Baseline, Change
+from skfer.models.starter._judge import (
+    CLASSES,
+    UNIT_NAMES,
+    Judge,
+    Look,
+    allowing_for_speech,
+    neutral_odds,
+    speaking_odds,
+    with_neutral_odds,
+)
+from skfer.models.starter._resting import resting_looks, typical_first
+from skfer.models.starter._speech import SpeechSpotter
 
 __all__ = [
+    "CLASSES",
     "CLASSIFIERS",
     "RECIPES",
+    "UNIT_NAMES",
+    "ActionUnits",
     "Answers",
+    "Baseline",
+    "Change",
     "Explanation",
     "FlowAugmenter",
     "FlowCNN",
     "FlowRNN",
     "GatedClassifier",
+    "Judge",
     "LinearOneVsOne",
+    "Look",
     "MovementGate",
     "PerUnitClassifier",
     "SerialUnion",
     "ShrinkageLDA",
+    "SpeechSpotter",
+    "StarterClassifier",
+    "allowing_for_speech",
     "answers",
     "best_model",
     "explain_predictions",
@@ -46,10 +70,15 @@ __all__ = [
     "movement_threshold",
     "nested_estimators",
     "neutral_label",
+    "neutral_odds",
     "predict_expressions",
     "predict_faces",
+    "resting_looks",
     "save_model",
+    "speaking_odds",
     "split_model",
     "stacked",
     "torch_modules",
+    "typical_first",
+    "with_neutral_odds",
 ]

@@ -1,102 +1,124 @@
-"""Cutting one person's frames into episodes, as they come."""
+"""Cutting rows into episodes, as they come."""
 
-from collections import Counter, deque
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from skfer._labels import NEUTRAL
 
 EPISODE_COLUMNS = (
     *("person", "label", "onset", "apex", "offset"),
     *("onset_frame", "apex_frame", "offset_frame", "intensity"),
 )
 # In seconds.
-_SHORTEST = 0.15  # Above the threshold.
-_SMOOTHING = 0.04
-_LONGEST_GAP = 0.4  # Of frames that could not be judged.
-_LONGEST_RISE = 1.0  # Below the threshold.
-
-_EDGE = 0.7  # The share of the threshold at which an episode starts and ends.
+_SHORTEST = 0.15
+_LONGEST_GAP = 0.4  # Of frames in which the face is lost, covered or turned away.
+_NEW_LABEL_AFTER = 0.7  # A face can pass through another expression on its way, but not for long.
 _VALLEY = 0.5  # A dip to this share of the peaks on both sides parts two episodes.
-_CREST = 0.88  # The apex is the middle of what lies above this share of the peak.
-_MOST_MOMENTS = 4096
+_LEAST_PEAK = 0.006  # Face widths. Smaller rises, from a face that is not at rest, part nothing.
 
 
 class Moment(NamedTuple):
     frame: int
     time: float
-    movement: float
-    threshold: float
     intensity: float
     label: Any
 
 
-class EpisodeSpotter:
-    def __init__(self, person: int, neutral: Any, episodes: list[dict[str, Any]]) -> None:
-        self._person, self._neutral, self._episodes = person, neutral, episodes
-        self._run: deque[Moment] = deque()
-        self._peak = 0.0
-        self._valley: Moment | None = None
+class _Run:
+    """The marks of a stretch of moments, without the moments."""
+
+    def __init__(self, first: Moment) -> None:
+        self.onset = self.apex = self.offset = first
+
+    def extend(self, later: "_Run") -> None:
+        self.offset = later.offset
+        if later.apex.intensity > self.apex.intensity:
+            self.apex = later.apex
+
+    @property
+    def seconds(self) -> float:
+        return self.offset.time - self.onset.time
+
+
+class _PersonEpisodes:
+    """An episode is `_run`. What may be the start of the next is kept apart in `_tail`."""
+
+    def __init__(self, person: int, episodes: list[dict[str, Any]]) -> None:
+        self._person, self._episodes = person, episodes
+        self._run: _Run | None = None
+        self._tail: _Run | None = None
+        self.last = Moment(-1, 0.0, 0.0, None)
 
     def add(self, moment: Moment) -> None:
-        if (
-            self._run
-            and moment.time - self._run[-1].time > _LONGEST_GAP
-            and moment.frame > self._run[-1].frame + 1
-        ):
+        self.last = moment
+        if moment.label is None or str(moment.label).lower() == NEUTRAL:
             self.close()
-        if moment.movement < _EDGE * moment.threshold:
-            self._run.append(moment)
-            self.close()
-        elif not self._peak:
-            while self._run and self._run[0].time < moment.time - _LONGEST_RISE:
-                self._run.popleft()
-        elif self._valley and _VALLEY * moment.movement > self._valley.movement:
-            self._part_at(self._valley)
-        self._extend(moment)
+        elif self._run is None:
+            self._run = _Run(moment)
+        else:
+            self._extend(self._run, moment)
 
     def close(self) -> None:
-        if self._peak:
-            self._report(list(self._run))
-        self._run.clear()
-        self._peak, self._valley = 0.0, None
+        self._join_tail()
+        if run := self._run:
+            frames = max(run.offset.frame - run.onset.frame, 1)
+            if run.seconds * (frames + 1) / frames >= _SHORTEST:
+                marks = run.onset, run.apex, run.offset
+                values = (self._person, run.apex.label, *(mark.time for mark in marks))
+                values += (*(mark.frame for mark in marks), run.apex.intensity)
+                self._episodes.append(dict(zip(EPISODE_COLUMNS, values, strict=True)))
+        self._run = None
 
-    def _extend(self, moment: Moment) -> None:
-        self._run.append(moment)
-        if len(self._run) > _MOST_MOMENTS:  # Held for minutes: every other frame says enough.
-            self._run = deque(list(self._run)[::2])
-        if moment.movement >= max(moment.threshold, self._peak):
-            self._peak, self._valley = moment.movement, None
-        elif moment.movement < (self._valley.movement if self._valley else _VALLEY * self._peak):
-            self._valley = moment
+    def _extend(self, run: _Run, moment: Moment) -> None:
+        is_low = moment.intensity < _VALLEY * run.apex.intensity
+        if tail := self._tail:
+            is_valley = tail.onset.intensity < _VALLEY * run.apex.intensity
+            is_deeper = is_low and moment.intensity <= tail.onset.intensity
+            if is_deeper or (not is_valley and moment.label != tail.onset.label):
+                self._join_tail()
+        if tail := self._tail:
+            tail.extend(_Run(moment))
+            has_risen = tail.onset.intensity < _VALLEY * min(moment.intensity, run.apex.intensity)
+            is_other = tail.apex.label != run.apex.label and moment.label == tail.onset.label
+            if (has_risen and moment.intensity > _LEAST_PEAK) or (
+                is_other and min(tail.seconds, run.seconds) >= _NEW_LABEL_AFTER
+            ):
+                self._tail = None
+                self.close()
+                self._run = tail
+        elif is_low or (moment.label != run.apex.label and run.seconds >= _NEW_LABEL_AFTER):
+            self._tail = _Run(moment)
+        else:
+            run.extend(_Run(moment))
 
-    def _part_at(self, valley: Moment) -> None:
-        later = [moment for moment in self._run if moment.frame > valley.frame]
-        self._run = deque(moment for moment in self._run if moment.frame <= valley.frame)
-        self.close()
-        for moment in later:
-            self._extend(moment)
+    def _join_tail(self) -> None:
+        if self._run and self._tail:
+            self._run.extend(self._tail)
+        self._tail = None
 
-    def _report(self, run: list[Moment]) -> None:
-        active = [moment for moment in run if moment.label != self._neutral]
-        step = (run[-1].time - run[0].time) / max(len(run) - 1, 1)
-        if len(active) * step < _SHORTEST:
-            return
-        movements = np.array([moment.movement for moment in run])
-        movements = gaussian_filter1d(movements, _SMOOTHING / step, mode="nearest")
-        # Only the crest that holds the peak: the middle of two crests would lie between them.
-        heights = np.maximum(movements - _CREST * movements.max(), 0)
-        crests = np.cumsum(heights == 0)
-        heights[crests != crests[heights.argmax()]] = 0
-        apex = run[round(np.average(np.arange(len(run)), weights=heights**2))]
-        votes: dict[Any, float] = Counter()  # type: ignore[assignment]
-        for moment in active:
-            votes[moment.label] += moment.movement**2
-        marks = run[0], apex, run[-1]
-        values = (
-            *(self._person, max(votes, key=votes.__getitem__)),
-            *(mark.time for mark in marks),
-            *(mark.frame for mark in marks),
-            apex.intensity,
-        )
-        self._episodes.append(dict(zip(EPISODE_COLUMNS, values, strict=True)))
+
+class EpisodeSpotter:
+    """An episode is a run of one person's rows that are not neutral. Its strongest row names it.
+
+    Attributes
+    ----------
+    episodes : list of dict
+        Those that have ended.
+    """
+
+    def __init__(self) -> None:
+        self.episodes: list[dict[str, Any]] = []
+        self._people: dict[int, _PersonEpisodes] = {}
+
+    def add(self, row: Mapping[str, Any]) -> None:
+        for person, own in list(self._people.items()):
+            if row["frame"] > own.last.frame + 1 and row["time"] - own.last.time > _LONGEST_GAP:
+                self._people.pop(person).close()
+        if row["status"] == "ok":
+            if (person := row["person"]) not in self._people:
+                self._people[person] = _PersonEpisodes(person, self.episodes)
+            self._people[person].add(Moment(*(row[name] for name in Moment._fields)))
+
+    def close(self) -> None:
+        while self._people:
+            self._people.popitem()[1].close()

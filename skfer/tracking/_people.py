@@ -1,107 +1,163 @@
-"""Telling whose face a track shows."""
+"""Telling whose face a view shows, and which of their views is at rest."""
 
+import math
 import warnings
-from dataclasses import dataclass, field
+from collections import deque
+from dataclasses import dataclass, field, replace
 from itertools import count
 
-from skfer.tracking._neutral import OK, NeutralEstimate
-from skfer.tracking._snapshot import Snapshot
-from skfer.tracking._track import Track
+import numpy as np
 
-_SAME_PERSON = 0.84
-_VOUCHED_FOR = 0.7  # By the user, whose photograph may be from another day, or by continuity.
-_MOST_VIEWS = 32
+from skfer.faces import Skin, center_of, side_of
+from skfer.models import Baseline, Change, Judge, Look, SpeechSpotter, resting_looks, typical_first
+from skfer.tracking._view import View
+
+# Resemblances.
+_SAME_PERSON = 0.85
+_VOUCHED_FOR = 0.7  # By the user, whose photograph may be from another day, or by the place.
+_SOON = 2.0  # Seconds within which a face at the same place is likely the same person's.
+_MOST_ABSENT = 32
+
+_MOST_CANDIDATES = 24
+_CANDIDATE_EVERY = 0.35  # Seconds at first. It grows, so that the candidates span about a minute.
+_LONGEST_PAUSE = 2.5
+_FEWEST_ODDS, _MOST_ODDS = 20, 100  # About 4 and 20 seconds.
+_MOST_STEADINESS = 3.0  # Set on generated videos, in which a face at rest has odds of 3.5 or more.
+PHOTOGRAPH = -1  # The frame number of a neutral photograph.
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
+class Rest:
+    """The view that a person's motion is measured from. It may be only the best so far."""
+
+    view: View
+    look: Look
+    frame: int
+    is_at_rest: bool
+    _baselines: list[Baseline] = field(default_factory=list, init=False)
+
+    def change_to(self, view: View, skin: Skin) -> Change:
+        own, later = self.view.as_rest.pair_with(view.pyramid, skin, len(self.look.crop))
+        if not (self._baselines and np.array_equal(own, self._baselines[0].crop)):
+            self._baselines[:] = [Baseline(own)]  # A turn changes how much of it is mirrored.
+        return self._baselines[0].change_to(later)
+
+
 class Person:
-    number: int
-    last_track: Track
+    """Someone's resting face and habits.
 
+    Attributes
+    ----------
+    steadiness : float
+        The log-odds of neutral that they all but never fall to by chance, or 0. The model allows
+        for any noise and fidgeting, so on a steady face it would miss slight expressions.
+    """
 
-@dataclass(eq=False)
-class View:
-    """A person as seen from one side and in one light, which is what a neutral face is good for."""
+    def __init__(self, number: int, rest: Rest, time: float) -> None:
+        self.number, self.rest, self.speech = number, rest, SpeechSpotter()
+        self.last_view, self.last_time, self.frames_missed = rest.view, time, 0
+        self.first_time, self.steadiness = time, 0.0
+        self._odds: deque[float] = deque(maxlen=_MOST_ODDS)
+        self._candidates: deque[Rest] = deque(maxlen=_MOST_CANDIDATES)
+        self._next_time, self._pause = -math.inf, _CANDIDATE_EVERY
 
-    person: Person
-    neutral: NeutralEstimate
-    first_looks: list[Snapshot] = field(default_factory=list)
+    @property
+    def is_present(self) -> bool:
+        return not self.frames_missed
+
+    def consider(self, view: View, look: Look, frame: int, time: float) -> None:
+        """Take a clear view as a candidate for the resting face."""
+        is_speaker = self.speech.is_speaker(time)
+        is_better = look.restfulness > self.rest.look.restfulness + 1
+        is_better &= not (is_speaker and self.rest.is_at_rest)
+        if self.rest.frame == PHOTOGRAPH or (time < self._next_time and not is_better):
+            return
+        self._candidates.append(Rest(view, look, frame, is_at_rest=True))
+        self._next_time, self._pause = time + self._pause, min(1.1 * self._pause, _LONGEST_PAUSE)
+        choices = list(dict.fromkeys([*self._candidates, *[self.rest] * self.rest.is_at_rest]))
+        places = resting_looks([one.look for one in choices], is_speaker)
+        resting = [choices[place] for place in places]
+        if not resting:
+            if is_better and not self.rest.is_at_rest:
+                self._rest_on(replace(self._candidates[-1], is_at_rest=False))
+            return
+        ranked = [resting[place] for place in typical_first([one.look for one in resting])]
+        if self.rest not in ranked[: len(ranked) // 2 + 1]:  # A change makes the measures jump.
+            self._rest_on(ranked[0])
+
+    def note_odds(self, odds: float) -> None:
+        """Take the log-odds of neutral in a frame in which they are silent."""
+        self._odds.append(odds)
+        if len(self._odds) >= _FEWEST_ODDS:
+            ordered = sorted(self._odds)
+            low, usual, high = (ordered[int(share * len(ordered))] for share in (0.45, 0.6, 0.8))
+            self.steadiness = min(max(usual - 1 - (high - low), 0), _MOST_STEADINESS)
+
+    def _rest_on(self, rest: Rest) -> None:
+        self.rest = rest
+        self.speech.restart()
 
 
 class People:
     """Those who were seen most recently. Where it is in doubt, a face gets a new number."""
 
-    def __init__(self, photograph: Snapshot | None) -> None:
-        self.unclaimed_photograph = photograph
-        self._views: list[View] = []
+    def __init__(self, judge: Judge, photograph: View | None) -> None:
+        self._judge, self.unclaimed_photograph = judge, photograph
+        self._people: list[Person] = []
         self._numbers = count(1)
 
-    def recognise(self, track: Track, faces: list[Snapshot]) -> View | None:
-        """The known view that these faces of a track are of, if there is one."""
-        known = self.continued_by(track)
-        scores = {
-            view: _best_resemblance(view.neutral.looks() + view.first_looks, faces)
-            for view in self._views
-            if view.person.last_track.is_over
-            and view.person.last_track.end <= track.start
-            and known in (None, view.person)
+    def note_present(self, present: list[Person], time: float) -> None:
+        for person in self._people:
+            is_present = person in present
+            person.frames_missed = 0 if is_present else person.frames_missed + 1
+            person.last_time = time if is_present else person.last_time
+
+    def identify(self, views: list[View], present: list[Person], time: float) -> list[Person]:
+        """Whose each of some new faces is. The clearest matches are settled first."""
+        absent = [person for person in self._people if person not in present]
+        margins = {
+            (view, person): _margin(view, person, time) for view in views for person in absent
         }
-        for view in sorted(scores, key=scores.__getitem__, reverse=True):
-            if scores[view] < (_VOUCHED_FOR if known else _SAME_PERSON):
-                break
-            if known not in (None, view.person):
-                continue
-            # It is them, even if this view's neutral face turns out to be of no use now.
-            known, track.lineage = view.person, view.person.last_track.lineage
-            if view.neutral.reference.compare(faces[-1]).status == OK:
-                self._views.remove(view)
-                return self._enter(view, track)
-        return None
+        found: dict[View, Person] = {}
+        for view, person in sorted(margins, key=margins.__getitem__, reverse=True):
+            if margins[view, person] > 0 and view not in found and person not in found.values():
+                found[view] = person
+        strangers = [view for view in views if view not in found]
+        owner = self._owner_of_photograph(strangers)
+        for view in sorted(strangers, key=lambda view: center_of(view.pose)):
+            found[view] = self._newcomer(view, time, view is owner)
+        gone = [one for one in absent if one not in found.values() and one.rest.frame != PHOTOGRAPH]
+        for person in sorted(gone, key=lambda person: -person.last_time)[_MOST_ABSENT:]:
+            self._people.remove(person)
+        return [found[view] for view in views]
 
-    def continued_by(self, track: Track) -> Person | None:
-        """The person who was never lost from sight before this track took over."""
-        people = (view.person for view in self._views)
-        gone = (one for one in people if one.last_track.is_over)
-        return next((one for one in gone if one.last_track.lineage is track.lineage), None)
+    def _newcomer(self, view: View, time: float, owns_photograph: bool) -> Person:
+        frame = 0  # Unused while the face is not known to be at rest.
+        if owns_photograph and self.unclaimed_photograph:
+            view, frame, self.unclaimed_photograph = self.unclaimed_photograph, PHOTOGRAPH, None
+        rest = Rest(view, self._judge.look(view.pyramid, view.face), frame, owns_photograph)
+        self._people.append(Person(next(self._numbers), rest, time))
+        return self._people[-1]
 
-    def claim_photograph(
-        self, track: Track, faces: list[Snapshot], rivals: list[Snapshot]
-    ) -> View | None:
-        """Give the neutral photograph to a track, unless someone else in view is more like it."""
-        if (photograph := self.unclaimed_photograph) is None:
+    def _owner_of_photograph(self, views: list[View]) -> View | None:
+        if not (views and self.unclaimed_photograph):
             return None
-        least = max(_VOUCHED_FOR, _best_resemblance([photograph], rivals))
-        if (resemblance := _best_resemblance([photograph], faces)) < least:
-            return None
-        if resemblance < _SAME_PERSON:
+        resemblances = {view: self.unclaimed_photograph.resemblance(view) for view in views}
+        best = max(views, key=resemblances.__getitem__)
+        if _VOUCHED_FOR <= resemblances[best] < _SAME_PERSON:
             warnings.warn(
                 "The neutral photograph resembles the face that it is used for only loosely. If it "
-                "shows someone else, or another angle, leave it out: that would read as movement.",
+                "shows someone else, leave it out: that would read as movement.",
                 stacklevel=1,
             )
-        self.unclaimed_photograph = None
-        looks = [face.aligned()[0] for face in faces]
-        return self.add(track, NeutralEstimate([photograph], fixed=True), looks)
-
-    def add(self, track: Track, neutral: NeutralEstimate, looks: list[Snapshot]) -> View:
-        person = self.continued_by(track) or Person(next(self._numbers), track)
-        return self._enter(View(person, neutral, looks), track)
-
-    def _enter(self, view: View, track: Track) -> View:
-        view.person.last_track = track
-        self._views.append(view)
-        absent = [
-            old for old in self._views if old.person.last_track.is_over and not old.neutral.is_fixed
-        ]
-        if len(absent) > _MOST_VIEWS:
-            self._views.remove(absent[0])
-        return view
+        return best if resemblances[best] >= _VOUCHED_FOR else None
 
 
-def _best_resemblance(looks: list[Snapshot], faces: list[Snapshot]) -> float:
-    best = 0.0
-    for look in looks:
-        best = max([best, *(look.resemblance(face)[1] for face in faces)])
-        if not 0.55 < best < 0.92:  # Plain either way already.
-            break
-    return best
+def _margin(view: View, person: Person, time: float) -> float:
+    """By how much a view resembles a person more than it must."""
+    last = person.last_view
+    # With no frame between them it is a cut, and its track has found the face to be another.
+    is_back_soon = person.frames_missed > 0 and time - person.last_time < _SOON
+    is_in_place = math.dist(center_of(view.pose), center_of(last.pose)) < side_of(last.pose)
+    least = _VOUCHED_FOR if is_back_soon and is_in_place else _SAME_PERSON
+    return max(known.resemblance(view) for known in {last, person.rest.view}) - least

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterable, Iterator
 from numbers import Real
+from time import monotonic
 from typing import Any
 
+import cv2
 import numpy as np
 
 from skfer._params import check_number
 from skfer.exceptions import InputError
-from skfer.io._clips import frames_of_clip
-from skfer.io._frames import IMAGE_SUFFIXES, FrameReader, existing, is_path
-from skfer.io._video import read_video
+from skfer.io import IMAGE_SUFFIXES, FrameReader, existing, frames_of_clip, is_path, read_video
 
 DEFAULT_FPS = 30.0
 _FORMS = "Give a video, a folder of frames, or an iterable of frames or of (seconds, frame) pairs."
@@ -60,5 +60,24 @@ def _read_each(
         except InputError as error:
             raise type(error)(f"Frame {number}: {error}") from error
         last = time
-        # A camera may fill the same buffer again while the tracker still looks back at it.
-        yield time, pixels.copy() if pixels is frame or pixels.base is not None else pixels
+        yield time, pixels
+
+
+def camera_frames(device: int = 0) -> Iterator[tuple[float, np.ndarray]]:
+    """Open a camera now, and return an iterator over its RGB frames, with seconds from the start."""
+    capture = cv2.VideoCapture(device)
+    if not capture.isOpened():
+        raise InputError(
+            f"Camera {device} cannot be opened. Check its number, that no other program is using "
+            "it, and that this one is allowed to."
+        )
+
+    def frames() -> Iterator[tuple[float, np.ndarray]]:
+        start = monotonic()
+        try:
+            while (frame := capture.read()[1]) is not None:
+                yield monotonic() - start, cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
+        finally:
+            capture.release()
+
+    return frames()

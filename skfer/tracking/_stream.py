@@ -9,13 +9,10 @@ import pandas as pd
 
 from skfer._opencv import serial_opencv
 from skfer._params import check_number
-from skfer.exceptions import InputError, NoFaceError
-from skfer.faces._geometry import Pyramid
-from skfer.io import read_frame
-from skfer.tracking._episodes import EPISODE_COLUMNS
-from skfer.tracking._model import FaceClassifier
-from skfer.tracking._reader import Row
-from skfer.tracking._snapshot import Snapshot
+from skfer.exceptions import InputError
+from skfer.tracking._episodes import EPISODE_COLUMNS, EpisodeSpotter
+from skfer.tracking._hindsight import Hindsight
+from skfer.tracking._rows import Row
 from skfer.tracking._sources import timed_frames
 from skfer.tracking._tracker import Tracker
 
@@ -29,9 +26,12 @@ class ExpressionStream:
         The keys of every row.
     """
 
-    def __init__(self, frames: Iterator[tuple[float, np.ndarray]], tracker: Tracker) -> None:
+    def __init__(
+        self, frames: Iterator[tuple[float, np.ndarray]], tracker: Tracker, hindsight: Hindsight
+    ) -> None:
         self.columns = tracker.columns
-        self._tracker, self._is_stopped = tracker, False
+        self._tracker, self._hindsight, self._is_stopped = tracker, hindsight, False
+        self._spotter = EpisodeSpotter()
         self._rows = self._run(frames)
 
     def __iter__(self) -> Self:
@@ -43,7 +43,7 @@ class ExpressionStream:
     @property
     def episodes(self) -> pd.DataFrame:
         """The episodes that have ended so far, by onset."""
-        table = pd.DataFrame(self._tracker.episodes, columns=EPISODE_COLUMNS)
+        table = pd.DataFrame(self._spotter.episodes, columns=EPISODE_COLUMNS)
         return table.sort_values(["onset", "person"], ignore_index=True)
 
     def stop(self) -> None:
@@ -53,10 +53,11 @@ class ExpressionStream:
     def tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Run to the end, and return the rows that were not yet taken, and the episodes."""
         rows = pd.DataFrame(list(self), columns=self.columns)
-        return rows.astype({"person": "Int64", "talking": "boolean"}), self.episodes
+        types = {"person": "Int64", "rest_frame": "Int64", "talking": "boolean"}
+        return rows.astype(types), self.episodes
 
     def _run(self, frames: Iterator[tuple[float, np.ndarray]]) -> Iterator[Row]:
-        failure, is_empty = None, True
+        failure, count = None, 0
         while not self._is_stopped:
             try:
                 time, frame = next(frames)
@@ -66,22 +67,27 @@ class ExpressionStream:
                 failure = error
                 break
             with serial_opencv():
-                rows = self._tracker.add(time, frame)
-            is_empty = False
-            yield from rows
+                rows = self._hindsight.add(count, time, self._tracker.observe(frame, time))
+            count += 1
+            yield from map(self._noted, rows)
         with serial_opencv():
-            rows = self._tracker.close()
-        yield from rows
+            rows = self._hindsight.close()
+        yield from map(self._noted, rows)
+        self._spotter.close()
         if failure:
             raise failure
-        if is_empty and not self._is_stopped:
+        if not count and not self._is_stopped:
             raise InputError("There are no frames to track. Check the video, folder or iterator.")
         if self._tracker.people.unclaimed_photograph is not None:
             warnings.warn(
                 "Nobody in the video resembles the neutral photograph, so it was not used. "
-                "Give one of the same person, seen from the same side.",
+                "Give one of the same person, best from the same sitting.",
                 stacklevel=3,
             )
+
+    def _noted(self, row: Row) -> Row:
+        self._spotter.add(row)
+        return row
 
 
 def track_expressions(
@@ -94,6 +100,7 @@ def track_expressions(
     warmup: float = 8.0,
     latency: float = 1.0,
     classify_every: float = 0.2,
+    landmarks: bool = False,
 ) -> ExpressionStream:
     """Follow everyone in a video, and read their expressions as the frames come.
 
@@ -101,25 +108,16 @@ def track_expressions(
     ----------
     source : path or iterable
         A video, a folder of frames, or any iterable of frames or of `(seconds, frame)` pairs.
-    model : fitted model, optional
-        A Pipeline from a `FaceCropper`, a search over one, or a `GatedClassifier`. By default, the
-        starter model.
-    neutral : image path or array, optional
-        A photograph of one person's neutral face. Anyone else's is estimated from the video.
+    model, neutral, threshold, classify_every, landmarks
+        As in `Tracker`.
     fps : float, optional
         The rate of frames that come without a time: 30 by default. It overrides a video's times.
-    threshold : float, optional
-        The intensity, in face widths, below which a face is neutral. By default it follows the
-        model's `MovementGate`, up to 0.0028. Noise, a turned head and talking raise it.
     warmup : float
-        Seconds for which someone new is watched before their neutral face is chosen. Rows are held
-        back meanwhile, so that these frames are judged by it too.
+        Seconds for which the rows of someone new are held back, so that they are measured from the
+        best resting face that turns up in that time.
     latency : float
-        Seconds by which rows may lag behind frames at other times. Less is slower, and notices
-        talking later.
-    classify_every : float
-        Seconds for which one answer of the model stands while a face moves; 0 asks on every frame.
-        Everything else is measured on every frame.
+        Seconds by which rows lag behind frames at other times. The frames in between steady the
+        labels, and show whether someone is starting to talk.
 
     Returns
     -------
@@ -138,19 +136,12 @@ def track_expressions(
     """
     check_number("warmup", warmup, 0)
     check_number("latency", latency, 0)
-    check_number("classify_every", classify_every, 0)
-    if threshold is not None:
-        check_number("threshold", threshold, 0, 1)
-    frames, classifier = timed_frames(source, fps), FaceClassifier(model, threshold, classify_every)
-    photograph = None if neutral is None else _face_in(neutral, classifier)
-    return ExpressionStream(frames, Tracker(classifier, photograph, warmup, latency))
-
-
-def _face_in(photograph: Any, classifier: FaceClassifier) -> Snapshot:
-    pyramid = Pyramid(read_frame(photograph))
-    found = classifier.detector.begin(pyramid)
-    if found is None:
-        raise NoFaceError(
-            "No face was found in the neutral photograph. Give a frontal one, or leave it out."
-        )
-    return Snapshot(pyramid, found.pose).cut_out(classifier.size)
+    frames = timed_frames(source, fps)
+    tracker = Tracker(
+        model,
+        neutral=neutral,
+        threshold=threshold,
+        classify_every=classify_every,
+        landmarks=landmarks,
+    )
+    return ExpressionStream(frames, tracker, Hindsight(tracker.rows, warmup, latency))

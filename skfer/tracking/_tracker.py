@@ -1,111 +1,167 @@
-"""Frames in, rows out: the order in which following, recognising and reading happen."""
+"""The `Tracker`: a frame in, its rows out."""
 
 import math
-from collections import deque
-from collections.abc import Iterator
+from typing import Any
 
-import numpy as np
-
-from skfer.tracking._model import FaceClassifier
-from skfer.tracking._motion import REGIONS
-from skfer.tracking._neutral import NeutralEstimate
+from skfer._opencv import serial_opencv
+from skfer._params import check_number
+from skfer.exceptions import InputError, NoFaceError
+from skfer.faces import Pyramid, search
+from skfer.io import FrameReader, read_frame
+from skfer.models import StarterClassifier, load_starter_model, neutral_odds
+from skfer.tracking._observations import OBSCURED, OK, Observation, status_of
+from skfer.tracking._own_model import OwnModel
 from skfer.tracking._people import People
-from skfer.tracking._reader import Row, TrackReader
-from skfer.tracking._scene import Scene
-from skfer.tracking._snapshot import Snapshot
+from skfer.tracking._rows import Row, RowMaker
+from skfer.tracking._scene import CROWDED, Scene
 from skfer.tracking._track import Track
+from skfer.tracking._view import View
 
-NO_FACE = "no_face"
-_MOST_WAITING = 480  # Frames. It bounds memory at any frame rate.
-_WARMUP_SAMPLE = 32
-# Seconds. Less is a glance aside by someone known, or too brief a sight to be sure of a stranger.
-_SHORTEST_NEW_VIEW, _SHORTEST_VISIT = 3.0, 0.25
+_JUMP = 0.008  # Face widths. A change of intensity between two frames that needs a new answer.
+_STIR = 0.004  # While no measure has changed by more than this, the last answer stands.
+_MESH_AT_LEAST_EVERY = 0.4  # Seconds.
 
 
 class Tracker:
-    """Rows lag behind frames: by `latency`, or by `warmup` while someone new is being learned."""
+    """Follows everyone in a stream of frames, and answers for each frame at once.
+
+    `track_expressions` gives better rows, a moment later, since it also looks ahead.
+
+    Parameters
+    ----------
+    model : fitted model, optional
+        One that starts with a `FaceCropper`, and gives classes, action units or a number. By
+        default, the starter model.
+    neutral : image path or array, optional
+        A photograph of one person's neutral face. Anyone else's is found in the frames.
+    threshold : float, optional
+        The intensity, in face widths, below which a face is neutral. By default the starter model
+        needs none, and another follows its `MovementGate`, up to 0.0028.
+    classify_every : float
+        Seconds between runs of the mesh and the model while a face moves; 0 runs them on every
+        frame. They also run after a sudden change, and at least every 0.4 seconds. Motion is
+        measured on every frame.
+    landmarks : bool
+        Add the mesh's points to each row, as `x_0`, `y_0`, `z_0` to `z_467`.
+
+    Attributes
+    ----------
+    columns : list of str
+        The keys of every row, which docs/video.md explains.
+
+    Examples
+    --------
+    >>> from skfer.datasets.synthetic import draw_face
+    >>> (row,) = Tracker().update(draw_face().render({6: 1, 12: 1, 25: 1}).frame, time=0.0)
+    >>> row["person"], row["label"]
+    (1, 'happiness')
+    """
 
     def __init__(
         self,
-        classifier: FaceClassifier,
-        photograph: Snapshot | None,
-        warmup: float,
-        latency: float,
+        model: Any = None,
+        *,
+        neutral: Any = None,
+        threshold: float | None = None,
+        classify_every: float = 0.2,
+        landmarks: bool = False,
     ) -> None:
-        self._classifier = classifier
-        self._warmup, self._latency = warmup, latency
-        self._scene, self.people = Scene(classifier.detector, classifier.size), People(photograph)
-        self.episodes: list[Row] = []
-        self._blank: Row = (
-            dict.fromkeys(("frame", "time", "person", "status"))
-            | dict.fromkeys(("box_x", "box_y", "box_side"), math.nan)
-            | {"label": None, "intensity": math.nan, "talking": None}
-            | dict.fromkeys((*classifier.score_columns, *REGIONS), math.nan)
+        check_number("classify_every", classify_every, 0)
+        if threshold is not None:
+            check_number("threshold", threshold, 0, 1)
+        is_starter = isinstance(model, StarterClassifier)
+        self._judge = (model if is_starter else load_starter_model()).judge()
+        own = None if model is None or is_starter else OwnModel(model, threshold)
+        self.rows = RowMaker(self._judge, own, threshold, landmarks)
+        self.people = People(self._judge, None if neutral is None else _face_in(neutral))
+        self.columns = self.rows.columns
+        self._scene = Scene(self.people, _MESH_AT_LEAST_EVERY if classify_every else 0)
+        self._read, self._count, self._time = FrameReader(), 0, -math.inf
+        self._latest: dict[Track, Observation] = {}
+        self._keys: dict[Track, Observation] = {}
+        self._classify_every = classify_every
+        self._answers: dict[int, Row] = {}
+
+    def update(self, frame: Any, time: float) -> list[Row]:
+        """Take an RGB or grey frame and its time in seconds, and return a row for each person.
+
+        With nobody in view, the one row has the status "no_face".
+        """
+        number, rows, answers = self._count, [], {}
+        with serial_opencv():
+            for seen in self.observe(frame, time):
+                person = seen.person.number
+                is_fresh = seen.look is not None and seen.status == OK
+                answers[person] = (
+                    self.rows.answer(seen) if is_fresh else self._answers.get(person, {})
+                )
+                rows.append(self.rows.row(seen, answers[person], seen.intensity))
+                seen.person.speech.forget(time)
+        self._answers = answers
+        return rows or [self.rows.empty(number, time)]
+
+    def observe(self, frame: Any, time: float) -> list[Observation]:
+        """The first half of `update`, for code that makes the rows later."""
+        number = self._count
+        if isinstance(time, bool) or not (math.isfinite(time) and time >= self._time):
+            raise InputError(
+                f"Frame {number} has the time {time}, after {self._time}. "
+                "Give seconds that never fall."
+            )
+        try:
+            pyramid = Pyramid(self._read(frame))
+        except InputError as error:
+            raise type(error)(f"Frame {number}: {error}") from error
+        self._count, self._time = number + 1, time
+        tracks = sorted(self._scene.advance(pyramid, time), key=lambda track: track.person.number)
+        self._latest = {track: self._observe(track, tracks, pyramid, number) for track in tracks}
+        self._keys = {track: self._keys[track] for track in tracks}
+        return list(self._latest.values())
+
+    def _observe(
+        self, track: Track, tracks: list[Track], frame: Pyramid, number: int
+    ) -> Observation:
+        person, last = track.person, self._latest.get(track)
+        seen = Observation(number, self._time, person, track.view)
+        if last and not track.view.is_meshed:
+            seen.status, motion = last.status, seen.measure()
+            if self._needs_answer(seen, last, self._keys[track]):
+                track.mesh_now(frame, self._time)
+        if track.view.is_meshed:
+            view, self._keys[track] = track.view, seen
+            seen.view = view
+            look = seen.look = self._judge.look(view.pyramid, view.face)
+            seen.status = OBSCURED if _is_behind(track, tracks) else status_of(view, look)
+            if seen.status == OK:
+                person.consider(view, look, number, self._time)
+            motion = seen.measure()
+            if seen.status == OK and seen.change and not person.speech.is_speaker(self._time):
+                person.note_odds(neutral_odds(seen.judged_by(self._judge)))
+        if seen.status == OK:
+            person.speech.add(self._time, motion)
+        return seen
+
+    def _needs_answer(self, seen: Observation, last: Observation, key: Observation) -> bool:
+        """Whether to run the mesh and the model, given the last frame and the last that had them."""
+        if abs(seen.intensity - last.intensity) > _JUMP:
+            return True
+        measures = zip([seen.intensity, *seen.regions], [key.intensity, *key.regions], strict=True)
+        is_due = seen.time - key.time >= self._classify_every - 1e-3
+        return is_due and any(abs(now - then) > _STIR for now, then in measures)
+
+
+def _is_behind(track: Track, tracks: list[Track]) -> bool:
+    """Of two heads that overlap, the hidden one is the one that has changed more."""
+    near = [one for one in tracks if one.distance_to(track.view.pose) < CROWDED]
+    return len(near) > 1 and track is min(near, key=Track.resemblance_to_rest)
+
+
+def _face_in(photograph: Any) -> View:
+    pyramid = Pyramid(read_frame(photograph))
+    with serial_opencv():
+        faces = search(pyramid, largest=True)
+    if not faces:
+        raise NoFaceError(
+            "No face was found in the neutral photograph. Give a clear one, or leave it out."
         )
-        self.columns = list(self._blank)
-        self._readers: dict[Track, TrackReader] = {}
-        self._frames: deque[list[Row]] = deque()
-        self._count = self._count_when_read = 0
-        self._time_when_read = -math.inf
-
-    def add(self, time: float, frame: np.ndarray) -> list[Row]:
-        """Take a grey frame, and return the rows that are complete by now."""
-        blank, rows = self._blank | {"frame": self._count, "time": time}, []
-        tracks = self._scene.advance(frame, time)
-        for track in tracks:
-            if track not in self._readers:
-                self._readers[track] = TrackReader(track, self._classifier)
-            rows.append(blank.copy())
-            self._readers[track].see(rows[-1], tracks)
-        self._frames.append(rows or [blank | {"status": NO_FACE}])
-        self._count += 1
-        # Half of the latency gathers a batch for the model; the other half is a look ahead.
-        is_full = self._count - self._count_when_read >= _MOST_WAITING / 8
-        if time - self._time_when_read < self._latency / 2 and not is_full:
-            return []
-        self._time_when_read, self._count_when_read = time, self._count
-        until = time - self._latency / 2
-        if len(self._frames) > _MOST_WAITING:
-            until = max(until, self._frames[-_MOST_WAITING // 2][0]["time"])
-        return list(self._complete(time, until))
-
-    def close(self) -> list[Row]:
-        """Return the rows that are left."""
-        self._scene.close()
-        return list(self._complete(math.inf, math.inf))
-
-    def _complete(self, now: float, until: float) -> Iterator[Row]:
-        waiting_from = math.inf
-        for reader in list(self._readers.values()):
-            if reader.view is None and reader.waiting:
-                self._introduce(reader, now)
-            if reader.view is not None:
-                reader.read(math.inf if reader.track.is_over else until)
-            elif reader.waiting:
-                waiting_from = min(waiting_from, reader.waiting[0].row["frame"])
-            if reader.is_done:
-                reader.finish()
-                del self._readers[reader.track]
-        while self._frames:
-            first = self._frames[0][0]
-            if first["time"] > until or first["frame"] >= waiting_from:
-                return
-            yield from sorted(self._frames.popleft(), key=lambda row: row["person"] or math.inf)
-
-    def _introduce(self, reader: TrackReader, now: float) -> None:
-        """Find a track's neutral face: a known one, the photograph, or after a wait a new one."""
-        track, people = reader.track, self.people
-        is_due = track.is_over or now - reader.waiting[0].row["time"] >= self._warmup
-        is_due |= len(self._frames) > _MOST_WAITING
-        faces = reader.sample(4) if is_due else reader.sample(2)[-1:]
-        rivals = [other.face for other in self._readers if other is not track and not other.is_over]
-        view = people.recognise(track, faces) or people.claim_photograph(track, faces, rivals)
-        if view is None and is_due:
-            known = people.continued_by(track)
-            shortest = _SHORTEST_NEW_VIEW if known else _SHORTEST_VISIT if now < math.inf else 0
-            if not faces or (track.is_over and track.end - track.start < shortest):
-                reader.give_up(known.number if known else None)
-                return
-            view = people.add(track, NeutralEstimate(reader.sample(_WARMUP_SAMPLE)), [])
-        if view is not None:
-            reader.begin(view, self.episodes)
+    return View.of(pyramid, faces[0])

@@ -1,0 +1,46 @@
+"""Choosing a person's resting face among their looks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from skfer.models.starter._judge import Look
+
+# Restfulness, by cross-validation over the training people: 95% of their neutral photographs are
+# above the first and all above the second, and 95% of their smiles are below their own by the third.
+_AT_REST, NOT_AT_REST, CLEARLY_MORE = -0.5, -4.0, 1.5
+_INNER_LIPS, _SHUT = [13, 14], 0.025  # The gap between them, in face widths.
+_FRONTAL = 15  # Degrees.
+
+
+def resting_looks(looks: Sequence[Look], is_speaker: bool) -> list[int]:
+    """Which of a person's looks pass as being at rest.
+
+    Shut lips come first, since a mouth that is rounded in speech looks more restful than any.
+    """
+    possible = [at for at, look in enumerate(looks) if look.restfulness > NOT_AT_REST]
+    chosen = [at for at in possible if _lip_gap(looks[at]) < _SHUT] or possible
+    if not chosen or is_speaker:
+        return chosen
+    highest = max(looks[at].restfulness for at in chosen)
+    least = max(_AT_REST, highest - 2 * CLEARLY_MORE)
+    # Someone who is never clearly at rest still rests, if they are sometimes far less so.
+    if highest - min(look.restfulness for look in looks) > CLEARLY_MORE:
+        least = min(least, highest - CLEARLY_MORE / 2)
+    return [at for at in chosen if looks[at].restfulness >= least]
+
+
+def typical_first(looks: Sequence[Look]) -> list[int]:
+    """The places of some resting faces: frontal ones first, and those most like the others.
+
+    The one that scores highest for neutral would be a pout, the opposite of a smile.
+    """
+    features = np.array([look.features for look in looks])
+    distances = np.square(features - features.mean(axis=0)).sum(axis=1)
+    turns = np.array([max(abs(look.face.yaw), abs(look.face.pitch), _FRONTAL) for look in looks])
+    return np.lexsort((distances, np.ceil(turns / _FRONTAL))).tolist()
+
+
+def _lip_gap(look: Look) -> float:
+    upper, lower = look.face.shape[_INNER_LIPS, 1]
+    return float(lower - upper)
