@@ -38,7 +38,7 @@ SLIGHT_SMILE = "slight smile"
 ROWS = [*CLASSES, SLIGHT_SMILE, *(f"plain {label}" for label in BASIC_EXPRESSIONS)]
 FOLDS = 3
 # All set by cross-validation over the training people.
-LOOK_SHRINKAGE, MOTION_SHRINKAGE = 0.15, 0.6
+LOOK_SHRINKAGE, MOTION_SHRINKAGE = 0.15, 0.5
 # Units that move a lid or a lip by a pixel or two need fine weights. Coarse ones carry over better.
 RIDGES = np.where(np.isin(UNITS, [5, 7, 14, 15, 23]), 1.5, 20)
 TURN_SHARE, BUILD_SHARE, BUILD_REACH = 0.3, 0.5, 0.1

@@ -15,6 +15,7 @@ STEPS = [
     (skfer.FaceCropper(32, cache=None), "clips"),
     (skfer.MovementGate(), "faces"),
     (skfer.OpticalFlow(cache=None), "faces"),
+    (skfer.ActionUnits(), "faces"),
     (skfer.DynHOG(), "faces"),
     (skfer.StaticHOG(), "faces"),
     (skfer.SoftHOG(grid=4, fold="auto"), "faces"),

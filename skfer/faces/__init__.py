@@ -10,6 +10,7 @@ from skfer.faces._cropper import FaceCropper
 from skfer.faces._detectors import MeshDetector, locate_face
 from skfer.faces._geometry import Pyramid, center_of, side_of, square_pose
 from skfer.faces._head import Head
+from skfer.faces._head_flow import HeadFlow
 from skfer.faces._key_frames import KeyFrameSpotter
 from skfer.faces._landmarks import CROP_PUPILS, PUPIL_DISTANCE
 from skfer.faces._mesh import MEAN_MESH, Face, fit_mesh, moved
@@ -28,6 +29,7 @@ __all__ = [
     "Face",
     "FaceCropper",
     "Head",
+    "HeadFlow",
     "KeyFrameSpotter",
     "MeshDetector",
     "MeshFollower",

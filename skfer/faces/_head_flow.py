@@ -23,8 +23,18 @@ _MID_FACE = (_Y > 0.27) & (_Y < 0.62) & (abs(_X - 0.5) < 0.35)
 
 
 class HeadFlow(NamedTuple):
-    flow: np.ndarray  # (GRID, GRID, 2)
-    degrees: float  # About how far the head turned or nodded.
+    """A flow `(GRID, GRID, 2)`, and the weights of the fields that it is the sum of."""
+
+    flow: np.ndarray
+    weights: np.ndarray
+
+    @property
+    def degrees(self) -> float:
+        """About how far the head turned or nodded."""
+        return math.degrees(math.sqrt(max(self.weights @ _bending() @ self.weights, 0)))
+
+    def then(self, later: "HeadFlow") -> "HeadFlow":
+        return HeadFlow(self.flow + later.flow, self.weights + later.weights)
 
 
 class _Fitter:
@@ -76,8 +86,7 @@ def head_flow(flow: np.ndarray) -> HeadFlow:
     weights[_SIMILARITY], weights[_TURN] = 0, turned[_TURN]
     fields = _fields().reshape(len(weights), -1)
     weights[_SIMILARITY] = in_plane(flow - (weights @ fields).reshape(flow.shape))[0]
-    radians = math.sqrt(max(weights @ _bending() @ weights, 0))
-    return HeadFlow((weights @ fields).reshape(flow.shape), math.degrees(radians))
+    return HeadFlow((weights @ fields).reshape(flow.shape), weights)
 
 
 def plane_flow(flow: np.ndarray) -> np.ndarray:

@@ -1,6 +1,8 @@
 """Which regions of the face drove a prediction, found by holding each one still in turn."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import cv2
@@ -8,6 +10,7 @@ import numpy as np
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.pipeline import make_pipeline
 
+from skfer._labels import NEUTRAL
 from skfer._params import check_integer
 from skfer.exceptions import SkferError
 from skfer.flow import OpticalFlow
@@ -17,6 +20,9 @@ from skfer.models._gate import movement_shares
 from skfer.models._nested import nested_estimators
 from skfer.models._predict import predict_faces, without_gate
 from skfer.models._steps import cropper_in, fitted_model, flat_steps, run_steps, split_model
+from skfer.models.starter._classifier import StarterClassifier
+
+Lead = Callable[[np.ndarray], np.ndarray]  # From samples of faces to one class's lead in each.
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,8 @@ def explain_predictions(model: Any, X: Any, *, grid: int = 10) -> list[Explanati
     ('happiness', (128, 128))
     """
     check_integer("grid", grid, 2, 32)
+    if isinstance(starter := fitted_model(model), StarterClassifier):
+        return [_explain_starter(starter, sample, grid) for sample in as_samples(X)]
     samples, of_faces = _cropped(model, as_samples(X))
     steps, (_, shares) = without_gate(of_faces), movement_shares(of_faces, samples)
     explanations = []
@@ -75,13 +83,29 @@ def explain_predictions(model: Any, X: Any, *, grid: int = 10) -> list[Explanati
         if "label" not in table:
             raise SkferError("Only a model of classes can be explained, not of units or numbers.")
         (label,) = table["label"].tolist()
-        if is_still:
-            drops = np.zeros((grid, grid), np.float32)
-        else:
-            drops = _lost_lead(steps, faces, steps[-1].classes_.tolist().index(label), grid)
-        evidence = cv2.resize(drops, faces.shape[:0:-1], interpolation=cv2.INTER_CUBIC)
-        explanations.append(Explanation(label, faces, evidence, is_still))
+        column = None if is_still else steps[-1].classes_.tolist().index(label)
+        lead = None if column is None else partial(_lead, steps, column=column)
+        explanations.append(_explanation(label, faces, lead, grid))
     return explanations
+
+
+def _explain_starter(model: StarterClassifier, sample: Any, grid: int) -> Explanation:
+    reading, judge = model.read(sample), model.judge()
+    column = int(reading.classes.argmax())
+
+    def lead(samples: np.ndarray) -> np.ndarray:
+        scores = np.array([judge.of_crops(reading.look, crops) for crops in samples])
+        return _above_the_rest(scores, column)
+
+    label = model.classes_[column].item()
+    is_still = label == NEUTRAL and len(reading.crops) > 1
+    return _explanation(label, reading.crops, None if is_still else lead, grid)
+
+
+def _explanation(label: Any, faces: np.ndarray, lead: Lead | None, grid: int) -> Explanation:
+    drops = _lost_lead(lead, faces, grid) if lead else np.zeros((grid, grid), np.float32)
+    evidence = cv2.resize(drops, faces.shape[:0:-1], interpolation=cv2.INTER_CUBIC)
+    return Explanation(label, faces, evidence, lead is None)
 
 
 def _cropped(model: Any, X: Any) -> tuple[Any, Any]:
@@ -95,7 +119,7 @@ def _cropped(model: Any, X: Any) -> tuple[Any, Any]:
     return cropper.transform(run_steps(steps[:start], X)), of_faces
 
 
-def _lost_lead(steps: list[Any], faces: np.ndarray, column: int, grid: int) -> np.ndarray:
+def _lost_lead(lead: Lead, faces: np.ndarray, grid: int) -> np.ndarray:
     """For each region `(grid, grid)`, the class's lead less its lead with that region still."""
     rows, columns = (_windows(length, grid) for length in faces.shape[1:])
     # A lone face has no earlier look, so its features are blurred away, by a tenth of its width.
@@ -104,8 +128,8 @@ def _lost_lead(steps: list[Any], faces: np.ndarray, column: int, grid: int) -> n
     leads = []
     for row in rows:  # A row at a time, since a long clip's flows take much memory.
         masks = row[:, None] * columns[:, None, None, :]
-        leads.append(_lead(steps, np.rint(faces + masks * undo).astype(np.uint8), column))
-    return (_lead(steps, faces[None], column) - np.array(leads)).astype(np.float32)
+        leads.append(lead(np.rint(faces + masks * undo).astype(np.uint8)))
+    return (lead(faces[None]) - np.array(leads)).astype(np.float32)
 
 
 def _windows(length: int, grid: int) -> np.ndarray:
@@ -134,4 +158,8 @@ def _lead(steps: list[Any], faces: np.ndarray, column: int) -> np.ndarray:
             f"{type(classifier).__name__} gives no scores to explain. Use a classifier with "
             "decision_function or predict_proba."
         )
+    return _above_the_rest(scores, column)
+
+
+def _above_the_rest(scores: np.ndarray, column: int) -> np.ndarray:
     return scores[:, column] - np.delete(scores, column, axis=1).mean(axis=1)

@@ -71,20 +71,29 @@ class _Timeline:
         seen = self.waiting.popleft()
         while len(self._keys) > 2 and self._keys[2].frame <= seen.frame:
             self._keys.popleft()
+        self._measure_again(seen)
         intensity = math.nan
         if seen.status == OK:
-            intensity = self._steadied(_measured(seen))
+            intensity = self._steadied(seen)
             if (key := self._key_for(seen)) is not self._answered:
                 self._answered, self._answer = key, self._rows.answer(key, self._beside(key))
             self._recent.append(seen)
         seen.person.speech.forget(self._keys[0].time)
         return self._rows.row(seen, self._answer, intensity)
 
+    def _measure_again(self, due: Observation) -> None:
+        """From a resting face that has turned up since, for all that are still held back."""
+        if due.rest is not due.person.rest:
+            last = None
+            for seen in (due, *self.waiting):
+                seen.measure(last)
+                last = seen
+
     def _key_for(self, seen: Observation) -> Observation:
         """Of the judged frames on either side, the one whose intensity is nearer to its own."""
         keys = list(islice(self._keys, 3))
         last = max(place for place, key in enumerate(keys) if key.frame <= seen.frame)
-        either = [_measured(key) for key in keys[last : last + 2] if key.status == OK]
+        either = [key for key in keys[last : last + 2] if key.status == OK]
         if keys[last] is seen or either[-1].time - seen.time > 2 * _NEIGHBOUR_REACH:
             return either[0]
         return min(either, key=lambda key: abs(key.intensity - seen.intensity))
@@ -93,22 +102,16 @@ class _Timeline:
         place = self._keys.index(key)
         around = (self._keys[at] for at in (place - 1, place + 1) if 0 <= at < len(self._keys))
         near = (one for one in around if abs(one.time - key.time) <= _NEIGHBOUR_REACH)
-        return [_measured(one) for one in near if one.status == OK]
+        return [one for one in near if one.status == OK]
 
     def _steadied(self, seen: Observation) -> float:
         def is_near(one: Observation) -> bool:
             return abs(one.time - seen.time) < 2.5 * _SMOOTHING
 
-        later = map(_measured, takewhile(is_near, self.waiting))
+        later = takewhile(is_near, self.waiting)
         total, weights = seen.intensity, 1.0
         for one in chain(takewhile(is_near, reversed(self._recent)), later):
             if one.status == OK and one.rest is seen.rest:
                 weight = math.exp(-(((one.time - seen.time) / _SMOOTHING) ** 2) / 2)
                 total, weights = total + weight * one.intensity, weights + weight
         return total / weights
-
-
-def _measured(seen: Observation) -> Observation:
-    if seen.rest is not seen.person.rest:
-        seen.measure()
-    return seen

@@ -1,11 +1,12 @@
 """What is measured on a face in every frame, and what is judged at each run of the mesh."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from skfer.faces import SkinMotion, center_of, side_of
+from skfer.faces import HeadFlow, SkinMotion, center_of, side_of
 from skfer.models import Change, Judge, Look
 from skfer.tracking._people import Person, Rest
 from skfer.tracking._regions import region_lengths
@@ -31,6 +32,7 @@ class Observation:
     classes: np.ndarray | None = None  # The starter model's, before habits are allowed for.
     answer: dict[str, Any] | None = None  # A user's model's.
     rest: Rest = field(init=False)
+    head: HeadFlow = field(init=False)
     intensity: float = field(init=False)
     strength: float = field(init=False)
     regions: list[float] = field(init=False)
@@ -42,12 +44,26 @@ class Observation:
             self.classes = judge.together(look, change) if change else judge.alone(look)
         return self.classes
 
-    def measure(self) -> SkinMotion:
-        """Compare the face with the person's present resting face."""
+    def measure(self, last: "Observation | None" = None) -> SkinMotion:
+        """Compare the face with the person's present resting face.
+
+        It starts from the head's flow in the `last` frame, so that a nod that has been taken out
+        stays out during an expression, when it could not be told apart.
+        """
         self.rest, self.change, self.classes, self.answer = self.person.rest, None, None, None
         resting, view = self.rest.view.as_rest, self.view
-        skin = resting.skin_at(view.face).moved(view.drift)
-        motion = resting.compare(view.pyramid, skin, resting.degrees_undone(view.face))
+        skin, turned = (
+            resting.skin_at(view.face).moved(view.drift),
+            resting.degrees_undone(view.face),
+        )
+        start = None
+        if last and last.rest is self.rest and last.status == OK:
+            is_flat = not (turned or resting.degrees_undone(last.view.face))
+            start = last.head if is_flat or last.view.face is view.face else None
+        if start is not None:
+            skin, turned = skin.shifted(start.flow), turned + start.degrees
+        motion = resting.compare(view.pyramid, skin, turned)
+        self.head = motion.head if start is None else start.then(motion.head)
         self.intensity, self.strength = motion.intensity, motion.strength
         self.regions = region_lengths(motion)
         if self.look and self.rest.is_at_rest:
@@ -55,10 +71,10 @@ class Observation:
         return motion
 
 
-def status_of(view: View, look: Look) -> str:
+def status_of(view: View, is_covered: bool) -> str:
     (x, y), (height, width), face = center_of(view.pose), view.pyramid.shape, view.face
-    facing = np.cos(np.radians(face.yaw)) * np.cos(np.radians(face.pitch))
-    if facing < np.cos(np.radians(_MOST_TURN)):
+    facing = math.cos(math.radians(face.yaw)) * math.cos(math.radians(face.pitch))
+    if facing < math.cos(math.radians(_MOST_TURN)):
         return TURNED
     is_cut_off = min(x, y, width - x, height - y) < (0.5 - _MOST_OVERHANG) * side_of(view.pose)
-    return OBSCURED if is_cut_off or look.is_covered else OK
+    return OBSCURED if is_cut_off or is_covered else OK

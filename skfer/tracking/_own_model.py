@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import NotFittedError
 
-from skfer.exceptions import NoFaceError
+from skfer.exceptions import NoFaceError, SkferError
 from skfer.faces import side_of, square_pose
 from skfer.flow import OpticalFlow
 from skfer.models import movement_threshold, nested_estimators, predict_faces, split_model
@@ -12,6 +13,7 @@ from skfer.tracking._view import View
 
 # Strong posed training clips would set a gate above the expressions of a conversation.
 _MOST_THRESHOLD = 0.0028
+_LEAST_THRESHOLD = 0.002  # Face widths. Noise and compression alone make half of that.
 _CONTEXT = 1.8  # Face widths in the picture that the model's cropper is given.
 
 
@@ -25,12 +27,15 @@ class OwnModel:
     """
 
     def __init__(self, model: Any, threshold: float | None) -> None:
-        self._cropper, self._of_faces = split_model(model)
+        try:
+            self._cropper, self._of_faces = split_model(model)
+        except NotFittedError as error:
+            raise SkferError("To track, the model must be fitted. Call its fit first.") from error
         for step in (self._cropper, *nested_estimators(self._of_faces)):
             if step is self._cropper or isinstance(step, OpticalFlow):
                 step.set_params(cache=None, n_jobs=None)  # No frame comes twice.
         self._cropper.set_params(face=0)
-        learned = min(movement_threshold(model), _MOST_THRESHOLD)
+        learned = min(max(movement_threshold(model), _LEAST_THRESHOLD), _MOST_THRESHOLD)
         self._threshold = learned if threshold is None else threshold
         frames, size = self._cropper.frames, self._cropper.size
         count = {"still": 1}.get(frames, 2) if isinstance(frames, str) else frames

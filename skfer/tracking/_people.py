@@ -13,7 +13,8 @@ from skfer.models import Baseline, Change, Judge, Look, SpeechSpotter, resting_l
 from skfer.tracking._view import View
 
 # Resemblances.
-_SAME_PERSON = 0.85
+_SAME_PERSON = 0.9  # A face is compared with many, so chance resemblance must be rare.
+_LIKELY_SAME = 0.85
 _VOUCHED_FOR = 0.7  # By the user, whose photograph may be from another day, or by the place.
 _SOON = 2.0  # Seconds within which a face at the same place is likely the same person's.
 _MOST_ABSENT = 32
@@ -115,8 +116,12 @@ class People:
     def identify(self, views: list[View], present: list[Person], time: float) -> list[Person]:
         """Whose each of some new faces is. The clearest matches are settled first."""
         absent = [person for person in self._people if person not in present]
+        # Where others have come and gone since, the place says nothing.
+        latest = max((person.last_time for person in absent), default=time)
         margins = {
-            (view, person): _margin(view, person, time) for view in views for person in absent
+            (view, person): _margin(view, person, time - _SOON < person.last_time >= latest)
+            for view in views
+            for person in absent
         }
         found: dict[View, Person] = {}
         for view, person in sorted(margins, key=margins.__getitem__, reverse=True):
@@ -144,7 +149,7 @@ class People:
             return None
         resemblances = {view: self.unclaimed_photograph.resemblance(view) for view in views}
         best = max(views, key=resemblances.__getitem__)
-        if _VOUCHED_FOR <= resemblances[best] < _SAME_PERSON:
+        if _VOUCHED_FOR <= resemblances[best] < _LIKELY_SAME:
             warnings.warn(
                 "The neutral photograph resembles the face that it is used for only loosely. If it "
                 "shows someone else, leave it out: that would read as movement.",
@@ -153,11 +158,11 @@ class People:
         return best if resemblances[best] >= _VOUCHED_FOR else None
 
 
-def _margin(view: View, person: Person, time: float) -> float:
+def _margin(view: View, person: Person, has_just_left: bool) -> float:
     """By how much a view resembles a person more than it must."""
     last = person.last_view
     # With no frame between them it is a cut, and its track has found the face to be another.
-    is_back_soon = person.frames_missed > 0 and time - person.last_time < _SOON
+    is_back_soon = has_just_left and person.frames_missed > 0
     is_in_place = math.dist(center_of(view.pose), center_of(last.pose)) < side_of(last.pose)
     least = _VOUCHED_FOR if is_back_soon and is_in_place else _SAME_PERSON
     return max(known.resemblance(view) for known in {last, person.rest.view}) - least

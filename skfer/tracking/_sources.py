@@ -64,7 +64,7 @@ def _read_each(
 
 
 def camera_frames(device: int = 0) -> Iterator[tuple[float, np.ndarray]]:
-    """Open a camera now, and return an iterator over its RGB frames, with seconds from the start."""
+    """Open a camera now, and return an iterator of seconds from the start and RGB frames."""
     capture = cv2.VideoCapture(device)
     if not capture.isOpened():
         raise InputError(

@@ -8,9 +8,9 @@ from skfer.faces import Head, Pyramid, center_of, degrees_between, fit_mesh, sid
 from skfer.tracking._people import Person
 from skfer.tracking._view import View, cut_out
 
-_BARELY_CHANGED = 0.85  # The upper face's correlation with its look at the latest mesh.
+_BARELY_CHANGED = 0.9  # The upper face's correlation with its look at the latest mesh.
 # A face that resembles the frame before less than this is someone else's. A turn lowers the bar.
-_SAME, _LESS_A_DEGREE, _SAME_AT_ANY_ANGLE = 0.8, 0.015, 0.55
+_DEGREES, _SAME = (10, 25), (0.84, 0.55)
 
 
 class Track:
@@ -59,7 +59,7 @@ class Track:
         if (face := fit_mesh(frame, pose @ np.linalg.solve(last.pose, last.square))) is None:
             return None
         view = View.of(frame, face)
-        least = max(_SAME - _LESS_A_DEGREE * degrees_between(last, face), _SAME_AT_ANY_ANGLE)
+        least = np.interp(degrees_between(last, face), _DEGREES, _SAME)
         return None if is_changed and view.resemblance(self.view) < least else view
 
     def _anchor_at(self, view: View, time: float) -> None:

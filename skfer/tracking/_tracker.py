@@ -9,7 +9,7 @@ from skfer.exceptions import InputError, NoFaceError
 from skfer.faces import Pyramid, search
 from skfer.io import FrameReader, read_frame
 from skfer.models import StarterClassifier, load_starter_model, neutral_odds
-from skfer.tracking._observations import OBSCURED, OK, Observation, status_of
+from skfer.tracking._observations import OK, Observation, status_of
 from skfer.tracking._own_model import OwnModel
 from skfer.tracking._people import People
 from skfer.tracking._rows import Row, RowMaker
@@ -36,7 +36,7 @@ class Tracker:
         A photograph of one person's neutral face. Anyone else's is found in the frames.
     threshold : float, optional
         The intensity, in face widths, below which a face is neutral. By default the starter model
-        needs none, and another follows its `MovementGate`, up to 0.0028.
+        needs none, and another follows its `MovementGate`, from 0.002 to 0.0028.
     classify_every : float
         Seconds between runs of the mesh and the model while a face moves; 0 runs them on every
         frame. They also run after a sudden change, and at least every 0.4 seconds. Motion is
@@ -124,17 +124,17 @@ class Tracker:
         person, last = track.person, self._latest.get(track)
         seen = Observation(number, self._time, person, track.view)
         if last and not track.view.is_meshed:
-            seen.status, motion = last.status, seen.measure()
+            seen.status, motion = last.status, seen.measure(last)
             if self._needs_answer(seen, last, self._keys[track]):
                 track.mesh_now(frame, self._time)
         if track.view.is_meshed:
             view, self._keys[track] = track.view, seen
             seen.view = view
             look = seen.look = self._judge.look(view.pyramid, view.face)
-            seen.status = OBSCURED if _is_behind(track, tracks) else status_of(view, look)
+            seen.status = status_of(view, look.is_covered or _is_behind(track, tracks))
             if seen.status == OK:
                 person.consider(view, look, number, self._time)
-            motion = seen.measure()
+            motion = seen.measure(last)
             if seen.status == OK and seen.change and not person.speech.is_speaker(self._time):
                 person.note_odds(neutral_odds(seen.judged_by(self._judge)))
         if seen.status == OK:
@@ -142,8 +142,10 @@ class Tracker:
         return seen
 
     def _needs_answer(self, seen: Observation, last: Observation, key: Observation) -> bool:
-        """Whether to run the mesh and the model, given the last frame and the last that had them."""
+        """Whether to run the mesh and the model, given the last frame and the last with them."""
         if abs(seen.intensity - last.intensity) > _JUMP:
+            return True
+        if seen.status == OK and status_of(seen.view, is_covered=False) != OK:
             return True
         measures = zip([seen.intensity, *seen.regions], [key.intensity, *key.regions], strict=True)
         is_due = seen.time - key.time >= self._classify_every - 1e-3

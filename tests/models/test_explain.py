@@ -105,7 +105,7 @@ def test_mistakes_are_explained(clips):
     with pytest.raises(SkferError, match=r"grid.*got 1"):
         explain_predictions(load_starter_model(), X, grid=1)
     with pytest.raises(SkferError, match="start with a FaceCropper"):
-        explain_predictions(load_starter_model().pipeline_[1:], X)
+        explain_predictions(make_expression_pipeline().fit(clips.data, clips.target)[1:], X)
     with pytest.raises(NotFittedError):
         explain_predictions(Pipeline([("crop", FaceCropper()), ("last", LogisticRegression())]), X)
     scoreless = OutputCodeClassifier(KNeighborsClassifier(1), code_size=4, random_state=0)

@@ -72,9 +72,9 @@ def test_a_strangers_photograph_is_not_used(run, held, face):
     assert set(rows.label) == {"neutral"}
 
 
-def test_a_lookalikes_photograph_is_queried(run, held, face, other_face):
+def test_a_lookalikes_photograph_is_queried(run, held, face):
     with pytest.warns(UserWarning, match="only loosely"):
-        run(held(face.image, 10), neutral=other_face.image)
+        run(held(face.image, 10), neutral=draw_face((160, 200), random_state=7).image)
 
 
 def test_a_face_half_out_of_the_frame_is_flagged(run, face):
@@ -85,14 +85,15 @@ def test_a_face_half_out_of_the_frame_is_flagged(run, face):
     assert episodes.empty
 
 
-def test_someone_who_stays_turned_gets_a_second_neutral(run, held, face):
+def test_someone_who_turns_keeps_their_number_and_is_still_read(run, held, face):
     poses = [HeadPose(yaw=turn, pitch=0.4 * turn) for turn in np.linspace(0, 25, 10).tolist()]
     turning = list(scenes.perform(face, 10, poses=poses))
     smile = face.render({6: 1, 12: 1, 25: 1}, pose=poses[-1]).frame
     frames = held(face.image, 20) + turning + held(turning[-1], 70) + held(smile, 5)
     rows, _ = run(frames, fps=10, warmup=1)
     assert set(rows.person) == {1}
-    assert rows.status[35] == "turned"
+    assert set(rows.status) == {"ok"}
+    assert rows.yaw[99] > rows.yaw[0] + 5
     assert rows.label.iloc[[99, -1]].tolist() == ["neutral", "happiness"]
 
 

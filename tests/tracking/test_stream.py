@@ -7,6 +7,7 @@ from itertools import count, cycle, islice
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from sklearn.linear_model import RidgeClassifier
@@ -14,8 +15,9 @@ from sklearn.pipeline import make_pipeline
 
 import skfer
 from skfer.exceptions import InputError, MissingFileError, NoFaceError, SkferError
+from skfer.faces import find_faces
 from skfer.io._video_writer import write_video
-from skfer.tracking import track_expressions
+from skfer.tracking import Tracker, summarize, track_expressions
 
 
 def test_rows_of_an_endless_camera_lag_by_the_latency(starter, smiling):
@@ -154,3 +156,46 @@ FRAME = np.zeros((40, 40), np.uint8)
 def test_bad_input_is_explained(source, options, error, message):
     with pytest.raises(error, match=message):
         track_expressions(source, **options).tables()
+
+
+def test_the_tracker_answers_each_frame_at_once(run, smiling):
+    tracker = Tracker(landmarks=True)
+    answers = [tracker.update(frame, number / 30) for number, frame in enumerate(smiling)]
+    assert [[row["frame"] for row in rows] for rows in answers] == [[n] for n in range(80)]
+    rows = pd.DataFrame([rows[0] for rows in answers])
+    assert list(rows) == tracker.columns
+    assert rows.label[[0, 40, 79]].tolist() == ["neutral", "happiness", "neutral"]
+    (episode,) = run(smiling)[1].itertuples()
+    ends = rows.index[rows.label != "neutral"][[0, -1]]
+    assert ends.tolist() == pytest.approx([episode.onset_frame, episode.offset_frame], abs=8)
+    assert rows.AU12[40] > 0.3 > 0.1 > rows.AU12[79]
+    points = rows.filter(regex="^[xyz]_").iloc[0].to_numpy().reshape(468, 3)
+    assert np.abs(points - find_faces(smiling[0])[0].landmarks).max() < 1
+    assert [row["status"] for row in tracker.update(0 * smiling[0], 3)] == ["no_face"]
+    with pytest.raises(InputError, match="Frame 81 has the time 2, after 3"):
+        tracker.update(smiling[0], 2)
+
+
+def test_models_of_units_numbers_and_stills_add_their_own_columns(clips, smiling):
+    smiles = clips.target == "happiness"
+    units = pd.DataFrame({"AU12": smiles, "AU01": ~smiles}).astype(int)
+    for options, y, column, expected in [
+        ({"target_type": "action_units"}, units, "AU12", [0, 1]),
+        ({"target_type": "numbers"}, 10.0 * smiles, "value", None),
+        ({"recipe": "still"}, clips.target, "label", None),
+    ]:
+        model = skfer.make_expression_pipeline(**options).fit(clips.data, y)
+        rows, _ = track_expressions(smiling[20:45], model).tables()
+        rest, peak = rows[column][[0, 20]]
+        assert rows.label[20] == "happiness"
+        assert [rest, peak] == expected if expected else column == "label" or peak > rest + 3
+
+
+def test_the_summary_adds_up_the_rows(run, smiling):
+    rows, episodes = run(smiling + [0 * smiling[0]] * 10)
+    (person,) = summarize(rows, episodes).to_dict("records")
+    assert (person["person"], person["episodes"], person["frames_ok"]) == (1, 1, 80)
+    assert person["seconds_in_view"] == pytest.approx(80 / 30)
+    assert person["share_happiness"] == (rows.label == "happiness").sum() / 80
+    assert person["share_fear"] == 0
+    assert person["AU12"] == pytest.approx(rows.AU12.mean())

@@ -58,7 +58,7 @@ def look_of(crop: np.ndarray, shape: np.ndarray) -> np.ndarray:
     """Describe one face by its still crop, and its mesh without the head's pose."""
     points, twins = _mirror_pairs()
     offsets = (shape - MEAN_MESH).astype(np.float32)
-    folded = offsets[points] + offsets[twins] * np.float32([-1, 1, 1])
+    folded = offsets[points] + offsets[twins] * np.array([-1, 1, 1], np.float32)
     return np.concatenate([texture_of(crop), folded.ravel() * np.float32(_POINTS / 2)])
 
 

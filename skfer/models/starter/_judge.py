@@ -9,7 +9,7 @@ import numpy as np
 
 from skfer._labels import BASIC_EXPRESSIONS, NEUTRAL
 from skfer.faces import Face, Pyramid, still_crop
-from skfer.models.starter._features import SIZE, TEXTURE_LENGTH, Change, look_of
+from skfer.models.starter._features import SIZE, TEXTURE_LENGTH, Baseline, Change, look_of
 
 WEIGHTS = files("skfer.models.starter") / "weights.npz"
 CLASSES = tuple(sorted([*BASIC_EXPRESSIONS, NEUTRAL]))
@@ -69,6 +69,12 @@ class Judge:
         """The classes, given the change from a resting face."""
         motion = self._apply("motion", np.concatenate([change.pattern(), look.features]))
         return _by_class(_LOOK_SHARE * look.scores + _MOTION_SHARE * motion)
+
+    def of_crops(self, look: Look, crops: np.ndarray) -> np.ndarray:
+        """The classes for a face whose pair of crops, or whose still crop, has been altered."""
+        if len(crops) > 1:
+            return self.together(look, Baseline(crops[0]).change_to(crops[1]))
+        return _by_class(self._apply("look", look_of(crops[0], look.face.shape)))
 
     def units(self, look: Look, change: Change | None) -> np.ndarray:
         if change is None:

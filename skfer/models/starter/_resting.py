@@ -6,9 +6,10 @@ import numpy as np
 
 from skfer.models.starter._judge import Look
 
-# Restfulness, by cross-validation over the training people: 95% of their neutral photographs are
-# above the first and all above the second, and 95% of their smiles are below their own by the third.
-_AT_REST, NOT_AT_REST, CLEARLY_MORE = -0.5, -4.0, 1.5
+# Restfulness, by cross-validation over the training people. Of their neutral photographs, most are
+# above the first, nine in ten above the second and all above the third.
+_SURELY_AT_REST, _AT_REST, NOT_AT_REST = 1.0, 0.0, -4.0
+CLEARLY_MORE = 1.5  # 95% of their smiles are less restful than their own neutral face by this.
 _INNER_LIPS, _SHUT = [13, 14], 0.025  # The gap between them, in face widths.
 _FRONTAL = 15  # Degrees.
 
@@ -23,7 +24,7 @@ def resting_looks(looks: Sequence[Look], is_speaker: bool) -> list[int]:
     if not chosen or is_speaker:
         return chosen
     highest = max(looks[at].restfulness for at in chosen)
-    least = max(_AT_REST, highest - 2 * CLEARLY_MORE)
+    least = min(max(highest - CLEARLY_MORE, _AT_REST), _SURELY_AT_REST)
     # Someone who is never clearly at rest still rests, if they are sometimes far less so.
     if highest - min(look.restfulness for look in looks) > CLEARLY_MORE:
         least = min(least, highest - CLEARLY_MORE / 2)
