@@ -67,8 +67,7 @@ def track(
     overwrite: Overwrite = False,
 ) -> None:
     """Follow each face through a video, and list its expressions. Ctrl-C keeps what was read."""
-    from skfer.io._row_files import RowFile, RowWriter
-    from skfer.io._video_writer import VIDEO_SUFFIXES
+    from skfer.io import VIDEO_SUFFIXES, RowFile, RowWriter
     from skfer.models import load_model
     from skfer.tracking import track_expressions
 
@@ -131,7 +130,7 @@ def _drain(
             yield row
 
     if annotate:
-        from skfer.plotting._annotated_video import annotate_video
+        from skfer.plotting import annotate_video
 
         annotate_video(video, passed_on(), annotate)
     else:
@@ -158,7 +157,7 @@ class _Tally:
     """Counts the rows, and shows progress in seconds of video."""
 
     def __init__(self, video: Path) -> None:
-        from skfer.io._video import stated_duration
+        from skfer.io import stated_duration
 
         self._seconds = math.ceil(stated_duration(video) or 0) if video.is_file() else 0
         self.statuses: Counter[str] = Counter()
@@ -192,7 +191,7 @@ class _Timeline:
     """Keeps only the numbers that the plot needs."""
 
     def __init__(self) -> None:
-        from skfer.plotting._timeline import TIMELINE_COLUMNS
+        from skfer.plotting import TIMELINE_COLUMNS
 
         self._columns = {name: array("d") for name in TIMELINE_COLUMNS}
 
@@ -203,7 +202,6 @@ class _Timeline:
     def save(self, episodes: Any, title: str, path: Path) -> None:
         import pandas as pd
 
-        from skfer.plotting import save_figure
-        from skfer.plotting._timeline import plot_timeline
+        from skfer.plotting import plot_timeline, save_figure
 
         save_figure(plot_timeline(pd.DataFrame(self._columns), episodes, title), path)

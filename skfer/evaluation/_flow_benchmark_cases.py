@@ -7,10 +7,16 @@ from typing import Any
 import cv2
 import numpy as np
 
-from skfer.datasets.synthetic import Face, HeadPose, Rendering, draw_face, sample_action_units
-from skfer.datasets.synthetic._clip import add_noise
-from skfer.datasets.synthetic._framing import frame_photograph
-from skfer.faces._landmarks import PUPIL_DISTANCE
+from skfer.datasets.synthetic import (
+    Face,
+    HeadPose,
+    Rendering,
+    add_noise,
+    draw_face,
+    frame_photograph,
+    sample_action_units,
+)
+from skfer.faces import PUPIL_DISTANCE
 from skfer.io import read_frame
 
 # Boxes of |x| and y, in pupil distances from the point between the pupils. Earlier ones win.

@@ -10,9 +10,10 @@ from skfer.plotting._flow_benchmark import plot_flow_benchmark
 from skfer.plotting._hog import plot_dynhog, plot_hog
 from skfer.plotting._panels import save_figure
 from skfer.plotting._target_scores import plot_predicted_numbers, plot_unit_scores
-from skfer.plotting._timeline import plot_timeline
+from skfer.plotting._timeline import TIMELINE_COLUMNS, plot_timeline
 
 __all__ = [
+    "TIMELINE_COLUMNS",
     "annotate_video",
     "flow_to_color",
     "method_names",

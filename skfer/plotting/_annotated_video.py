@@ -13,12 +13,10 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from skfer._files import StrPath, seal
 from skfer.exceptions import InputError
-from skfer.io._frames import is_path
-from skfer.io._video_writer import write_video
+from skfer.io import is_path, write_video
 from skfer.plotting._label_colors import UNJUDGED, LabelColors
 from skfer.plotting._lettering import text_and_font_file
-from skfer.tracking import REGIONS
-from skfer.tracking._sources import timed_frames
+from skfer.tracking import REGIONS, timed_frames
 
 _FULL_BAR = 0.05  # Face widths.
 

@@ -32,7 +32,7 @@ from skfer.datasets.synthetic._pose import HeadPose, in_plane_motion, turning_mo
 from skfer.datasets.synthetic._warp import SmoothWarp
 from skfer.datasets.synthetic._wrinkles import Wrinkles
 from skfer.exceptions import SkferError
-from skfer.faces._landmarks import CROP_PUPILS
+from skfer.faces import CROP_PUPILS
 
 # What a pixel shows, which decides how it moves.
 _SKIN, _EYEBALL, _SKULL, _JAW = range(4)

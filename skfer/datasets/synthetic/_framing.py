@@ -10,8 +10,7 @@ from skfer.datasets.synthetic._face import Face
 from skfer.datasets.synthetic._photograph import wrap_photograph
 from skfer.datasets.synthetic._portrait import frame_face
 from skfer.exceptions import NoFaceError
-from skfer.faces import locate_face
-from skfer.faces._landmarks import CROP_PUPILS
+from skfer.faces import CROP_PUPILS, locate_face
 from skfer.io import read_frame
 
 
