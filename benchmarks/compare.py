@@ -1,6 +1,6 @@
 """A comparison beside the same search in plain library calls, and at ten times the size.
 
-Usage: python benchmarks/compare.py [speed] [scale]
+Usage: python -m benchmarks.compare [speed] [scale]
 """
 
 import json
@@ -10,14 +10,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import peak_gigabytes, show, use_one_core, write_pairs
-from peers import plain_crop, plain_describe, plain_flow
 from sklearn.model_selection import GridSearchCV, GroupShuffleSplit
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 import skfer
+from benchmarks.common import peak_gigabytes, show, use_one_core, write_pairs
+from benchmarks.peers import plain_crop, plain_describe, plain_flow
 from skfer.datasets import load_manifest
 from skfer.evaluation import compare
 
@@ -63,7 +63,9 @@ def run_skfer(manifest):
 
 
 def skfer_row(manifest):
-    return json.loads(subprocess.check_output([sys.executable, __file__, "run", manifest]))
+    return json.loads(
+        subprocess.check_output([sys.executable, "-m", __spec__.name, "run", manifest])
+    )
 
 
 def main(parts):

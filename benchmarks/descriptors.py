@@ -1,8 +1,7 @@
 """Each descriptor's time as a share of the Brox flow that feeds it, on real smiles."""
 
-from common import best_times, london, show, use_one_core
-
 import skfer
+from benchmarks.common import best_times, london, show, use_one_core
 
 DESCRIPTORS = {
     "RawFlow, polar at 50 px": skfer.RawFlow("polar", size=50),

@@ -1,6 +1,6 @@
 """Time every public estimator and command, on a small input and one ten times larger.
 
-Usage: python benchmarks/everything.py [estimators] [commands]
+Usage: python -m benchmarks.everything [estimators] [commands]
 
 The inputs are synthetic, of a size and seed that nothing was tuned to. One core, caches off. The
 networks are timed if PyTorch is installed.
@@ -16,13 +16,13 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-import peers
-from common import best_times, show, use_one_core
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import skfer
+from benchmarks import peers
+from benchmarks.common import best_times, show, use_one_core
 from skfer.cli._demo import write_clips
 from skfer.datasets import load_manifest, make_expressions
 

@@ -2,9 +2,9 @@
 
 import cv2
 import numpy as np
-import peers
-from common import best_times, data_folder, london, show, use_one_core
 
+from benchmarks import peers
+from benchmarks.common import best_times, data_folder, london, show, use_one_core
 from skfer import FaceCropper, estimate_flow
 from skfer.flow import TVL1, Brox
 from skfer.io import read_flow, read_frame

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from common import best_times, london, show, use_one_core
-from flow import mean_error, middlebury
 from scipy.ndimage import gaussian_filter
 
+from benchmarks.common import best_times, london, show, use_one_core
+from benchmarks.flow import mean_error, middlebury
 from skfer import FaceCropper, estimate_flow
 from skfer.flow import Brox
 

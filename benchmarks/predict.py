@@ -1,6 +1,6 @@
 """The fusion pipeline's `predict` beside MediaPipe FaceMesh, on one core with caches off.
 
-Usage: python benchmarks/predict.py PYTHON_WITH_MEDIAPIPE
+Usage: python -m benchmarks.predict PYTHON_WITH_MEDIAPIPE
 
 MediaPipe brings an OpenCV of its own, so install mediapipe==0.10.21 in another environment.
 """
@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from common import LABELS, best_times, london_frames, show, use_one_core
 
+from benchmarks.common import LABELS, best_times, london_frames, show, use_one_core
 from skfer import make_expression_pipeline
 
 PEER = """

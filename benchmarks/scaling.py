@@ -9,7 +9,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-from common import LABELS, best_times, peak_gigabytes, show, write_pairs
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.pipeline import Pipeline
@@ -17,6 +16,7 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 import skfer
+from benchmarks.common import LABELS, best_times, peak_gigabytes, show, write_pairs
 from skfer.datasets import load_manifest
 
 # Run at the start of every process of the search, to log each crop and flow that is computed.
@@ -50,7 +50,17 @@ def search(manifest, cache, n_jobs):
 
 def run_search(manifest, cache, n_jobs, **environment):
     """Seconds that a search takes in a new process, with the start of its workers."""
-    command = [sys.executable, "-W", "error", __file__, "search", manifest, cache, str(n_jobs)]
+    command = [
+        sys.executable,
+        "-W",
+        "error",
+        "-m",
+        __spec__.name,
+        "search",
+        manifest,
+        cache,
+        str(n_jobs),
+    ]
     return float(subprocess.check_output(command, env=os.environ | environment))
 
 
@@ -99,7 +109,13 @@ def main(parts):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if "threads" in parts:
-            command = [sys.executable, __file__, "time-threads", write_pairs(folder, 2000)]
+            command = [
+                sys.executable,
+                "-m",
+                __spec__.name,
+                "time-threads",
+                write_pairs(folder, 2000),
+            ]
             show([json.loads(subprocess.check_output(command))])
         if "jobs" in parts:
             show([jobs(write_pairs(folder, 327))])

@@ -1,6 +1,6 @@
 """Episodes and identities in videos made by animating London subjects numbered from 060.
 
-Usage: python benchmarks/tracking_accuracy.py FOLDER [FIRST_SUBJECT_INDEX [COUNT]]
+Usage: python -m benchmarks.tracking_accuracy FOLDER [FIRST_SUBJECT_INDEX [COUNT]]
 
 The videos are rendered into FOLDER, and reused from there.
 """
@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import tracking_scenes as scenes
-from common import data_folder, show, use_one_core
 
-from skfer.datasets.synthetic._framing import frame_photograph
-from skfer.io._video_writer import write_video
+from benchmarks import tracking_scenes as scenes
+from benchmarks.common import data_folder, show, use_one_core
+from skfer.datasets.synthetic import frame_photograph
+from skfer.io import write_video
 from skfer.tracking import track_expressions
 
 FRAMES = 600

@@ -1,6 +1,6 @@
 """Time per frame and peak memory of `skfer track`, on 2,000 and on 20,000 frames of 640×480.
 
-Usage: python benchmarks/tracking_length.py FOLDER
+Usage: python -m benchmarks.tracking_length FOLDER
 
 The videos are rendered into FOLDER, and reused from there. Each run is a process of its own, and
 its clock starts after a short run has loaded the libraries. It needs Linux, to read the peak.
@@ -10,9 +10,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from common import show, use_one_core
-from tracking_accuracy import episode_video, subjects
-from tracking_scenes import repeat_video
+from benchmarks.common import show, use_one_core
+from benchmarks.tracking_accuracy import episode_video, subjects
+from benchmarks.tracking_scenes import repeat_video
 
 RUN = """
 import re, sys, time

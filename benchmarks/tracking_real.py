@@ -11,8 +11,7 @@ from benchmarks.common import data_folder, show
 from benchmarks.mesh import EXPRESSIONS, movable
 from benchmarks.starter import held_out_pairs
 from skfer import load_starter_model
-from skfer.datasets.synthetic import sample_action_units, sample_posed_action_units
-from skfer.datasets.synthetic._clip import add_noise
+from skfer.datasets.synthetic import add_noise, sample_action_units, sample_posed_action_units
 from skfer.io import read_frame
 from skfer.tracking import track_expressions
 

@@ -9,9 +9,8 @@ import cv2
 import numpy as np
 
 from skfer._labels import BASIC_EXPRESSIONS
-from skfer.datasets.synthetic import HeadPose, sample_action_units
+from skfer.datasets.synthetic import HeadPose, add_noise, sample_action_units
 from skfer.datasets.synthetic._canvas import ramp
-from skfer.datasets.synthetic._clip import add_noise
 
 FPS = 30
 _BLINK = (0.4, 0.9, 1.0, 0.7, 0.35, 0.1)

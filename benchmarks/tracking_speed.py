@@ -1,6 +1,6 @@
 """Tracking a 640×480 video of one face beside MediaPipe FaceMesh, on one core, decoding included.
 
-Usage: python benchmarks/tracking_speed.py FOLDER PYTHON_WITH_MEDIAPIPE
+Usage: python -m benchmarks.tracking_speed FOLDER PYTHON_WITH_MEDIAPIPE
 
 The video is rendered into FOLDER, and reused from there. MediaPipe brings an OpenCV of its own, so
 install mediapipe==0.10.21 in another environment. The two take turns, and are timed in CPU time
@@ -12,10 +12,9 @@ import sys
 import time
 from pathlib import Path
 
-from common import show, use_one_core
-from tracking_accuracy import episode_video, subjects
-from tracking_scenes import repeat_video
-
+from benchmarks.common import show, use_one_core
+from benchmarks.tracking_accuracy import episode_video, subjects
+from benchmarks.tracking_scenes import repeat_video
 from skfer.models import load_starter_model
 from skfer.tracking import track_expressions
 
