@@ -99,6 +99,10 @@ def test_it_needs_fitting_only_if_it_says_so(case):
         "get_params_invariance",
         "set_params",
         "estimator_repr",
+        "estimator_cloneable",
+        "do_not_raise_errors_in_init_or_set_params",
+        "valid_tag_types",
+        "mixin_order",
     ],
 )
 def test_the_parameter_checks_of_scikit_learn(case, check):
@@ -138,24 +142,19 @@ class Reshaped(TransformerMixin, BaseEstimator):
         return tags
 
 
-# Left out are the checks of a table's columns and storage, which a sample of frames does not have.
-SAMPLE_CHECKS = [
-    "dict_unchanged",
-    "dont_overwrite_parameters",
-    "estimators_dtypes",
-    "estimators_fit_returns_self",
-    "estimators_nan_inf",
-    "estimators_overwrite_params",
-    "estimators_pickle",
-    "f_contiguous_array_estimator",
-    "fit2d_1sample",
-    "fit_idempotent",
-    "fit_score_takes_y",
-    "methods_sample_order_invariance",
-    "methods_subset_invariance",
-    "pipeline_consistency",
-    "readonly_memmap_input",
-]
+# These are about a table's columns and storage, which never reach the step.
+TABLE_CHECKS = {
+    "check_array_api_input",
+    "check_complex_data",
+    "check_estimator_sparse_array",
+    "check_estimator_sparse_matrix",
+    "check_estimator_sparse_tag",
+    "check_estimators_empty_data_messages",
+    "check_fit1d",
+    "check_fit2d_predict1d",
+    "check_n_features_in",
+    "check_n_features_in_after_fitting",
+}
 
 
 @pytest.fixture(params=STEPS, ids=lambda case: repr(case[0]))
@@ -165,10 +164,15 @@ def reshaped(request):
 
 
 def test_the_sample_checks_of_scikit_learn(reshaped):
-    is_stateful = get_tags(reshaped).requires_fit
-    fitted_check = "transformers_unfitted" if is_stateful else "transformers_unfitted_stateless"
-    for check in [*SAMPLE_CHECKS, fitted_check]:
-        getattr(estimator_checks, f"check_{check}")(type(reshaped.step).__name__, reshaped)
+    left_out = set(TABLE_CHECKS)
+    if get_tags(reshaped).requires_fit:
+        # It ends by dropping a column. The test of rows above compares what it does before that.
+        left_out.add("check_transformer_general")
+    checks = [check for _, check in estimator_checks.estimator_checks_generator(reshaped)]
+    checks = [check for check in checks if check.func.__name__ not in left_out]
+    assert len(checks) > 30
+    for check in checks:
+        check(reshaped)
 
 
 def test_no_samples_are_refused(reshaped):
