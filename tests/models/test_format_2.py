@@ -36,9 +36,11 @@ def test_a_stored_model_gives_its_stored_predictions(path):
     clips = [(OLDER / "neutral.png", OLDER / name) for name in stored["apex"]]
     table = predict_expressions(load_model(path), clips)
     assert table["label"].tolist() == stored["label"].tolist()
-    # OpenCV versions round crops differently. The last pair is still, so its scores are noise.
-    own, expected = (rows.filter(like="score_").max(axis=1)[:3] for rows in (table, stored))
-    np.testing.assert_allclose(own, expected, atol=0.02, rtol=0.02)
+    # The oldest and newest OpenCV round crops differently, which moves a score by up to 0.002, a
+    # log-probability by 1% and an action unit by 0.015. The last pair's scores are noise.
+    columns = stored.filter(regex=r"^(score_|AU|probability)").columns
+    np.testing.assert_allclose(table[columns][:3], stored[columns][:3], atol=0.03, rtol=0.02)
+    np.testing.assert_allclose(table["movement"], stored["movement"], atol=5e-4)
 
 
 def test_an_older_model_is_saved_again_under_public_names(tmp_path):
