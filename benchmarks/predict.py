@@ -1,4 +1,4 @@
-"""The fusion pipeline's `predict` beside MediaPipe FaceMesh, on one core with caches off.
+"""`predict` beside MediaPipe FaceMesh, on one core with caches off.
 
 Usage: python -m benchmarks.predict PYTHON_WITH_MEDIAPIPE
 
@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import LABELS, best_times, london_frames, show, use_one_core
-from skfer import make_expression_pipeline
+from skfer import load_starter_model, make_expression_pipeline
 
 PEER = """
 import sys, time, mediapipe, numpy
@@ -39,21 +39,34 @@ def peer_seconds(python, pairs):
 
 def measure(python, face_scale):
     pairs = london_frames(face_scale)
-    model = make_expression_pipeline(cache=None).fit(pairs, np.resize(LABELS, len(pairs)))
+    labels, starter = np.resize(LABELS, len(pairs)), load_starter_model()
+    mesh, flat = (
+        make_expression_pipeline(detector=detector, cache=None).fit(pairs, labels)
+        for detector in ("mesh", "viola-jones")
+    )
+    photographs = [[frame] for pair in pairs for frame in pair]
+    readings, judge = list(map(starter.read, pairs)), starter.judge()
     jobs = {
-        "all pairs in one call": lambda: model.predict(pairs),
-        "one pair a call": lambda: [model.predict([pair]) for pair in pairs],
+        "fusion": lambda: mesh.predict(pairs),
+        "fusion, one pair a call": lambda: [mesh.predict([pair]) for pair in pairs],
+        "fusion, Viola-Jones": lambda: flat.predict(pairs),
+        "fusion, Viola-Jones, one pair a call": lambda: [flat.predict([pair]) for pair in pairs],
+        "starter": lambda: starter.predict(pairs),
+        "starter, as photographs": lambda: starter.predict(photographs),
+        "starter, one photograph a call": lambda: [starter.predict([one]) for one in photographs],
+        "its action units alone": lambda: [judge.units(one.look, one.change) for one in readings],
     }
-    peer = peer_seconds(python, pairs)
+    peer, times = peer_seconds(python, pairs), best_times(jobs, repeats=3)
+    peer = min(peer, peer_seconds(python, pairs))
     return [
         {
             "face px": round(290 * face_scale),
-            "calls": name,
-            "ms a pair": 1000 * seconds / len(pairs),
+            "model": name,
+            "ms for two frames": 1000 * seconds / len(pairs),
             "MediaPipe ms": 1000 * peer / len(pairs),
             "time ratio": seconds / peer,
         }
-        for name, seconds in best_times(jobs).items()
+        for name, seconds in times.items()
     ]
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from skfer._opencv import serial_opencv
-from skfer.faces._geometry import Pyramid, gap, overlap, side_of
+from skfer.faces._geometry import Pyramid, center_of, gap, overlap, side_of
 from skfer.faces._mesh import Face, fit_mesh
 from skfer.faces._networks import FAR_DETECTOR, NEAR_DETECTOR
 from skfer.faces._proposals import propose, tiles, whole_frame
-from skfer.faces._viola_jones import cascade_faces
+from skfer.faces._viola_jones import cascade_faces, first_clear_face
 from skfer.io import read_frame
 
 # Proposes squares, given the least width that is wanted and the places that are settled.
@@ -19,6 +19,7 @@ Sweep = Callable[[Pyramid, float, list[np.ndarray]], Iterable[np.ndarray]]
 _MARGIN = 1.3  # Around the frame, for a face that fills it.
 _FAR_REACH = 1 / 16  # The smallest share of its view in which the far detector is reliable.
 _MOST_HALVINGS = 3
+_HEAD_WIDTH = 1.3  # In face widths: the room that a larger face would need, with its head.
 
 
 def near(pyramid: Pyramid, smallest: float, settled: list[np.ndarray]) -> list[np.ndarray]:
@@ -69,6 +70,8 @@ def search(
 
     The sweeps go from large faces to small, so for the `largest` the first clear face ends them.
     """
+    if largest and (portrait := _portrait(pyramid)):
+        return [portrait]
     faces: list[Face] = []
 
     def settled() -> list[np.ndarray]:
@@ -86,6 +89,17 @@ def search(
         if largest and any(face.is_clear for face in faces):
             break
     return sorted(faces, key=lambda face: -side_of(face.square))
+
+
+def _portrait(pyramid: Pyramid) -> Face | None:
+    """A frontal face that leaves no room for a larger one. The cascade finds that soonest."""
+    least = max(pyramid.shape) / (2 * _HEAD_WIDTH + 1)
+    if (pose := first_clear_face(pyramid, least)) is None:
+        return None
+    (x, y), (height, width) = center_of(pose), pyramid.shape
+    has_room = max(x, y, width - x, height - y) > (0.5 + _HEAD_WIDTH) * side_of(pose)
+    face = None if has_room else fit_mesh(pyramid, pose)
+    return face if face and face.is_clear else None
 
 
 def refined(pyramid: Pyramid, face: Face) -> Face:

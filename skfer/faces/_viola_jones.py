@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -96,6 +97,18 @@ def cascade_faces(
     # An alignment that shrinks well below the least window has matched a speck.
     large_enough = (face for face in faces[len(known) :] if side_of(face) > 0.85 * _SMALLEST_SIDE)
     return sorted(large_enough, key=side_of, reverse=True)
+
+
+def first_clear_face(pyramid: Pyramid, smallest: float) -> np.ndarray | None:
+    """The aligned pose of the first upright face that is beyond doubt, from large ones down."""
+    side = float(min(pyramid.shape))
+    while side >= max(smallest, _SMALLEST_SIDE):
+        for hit in islice(_hits(pyramid, side, 0.0, []), 1):
+            face, likeness = align_face(pyramid, hit)
+            if likeness >= _CLEAR_LIKENESS:
+                return face
+        side /= _STEP
+    return None
 
 
 def _second_opinion(pyramid: Pyramid, pose: np.ndarray) -> Face | None:

@@ -11,7 +11,7 @@ from skfer.tracking._track import Track
 from skfer.tracking._view import View
 
 _SMALLEST_FACE = 24  # Pixels.
-_SMALLEST_SHARE = 1 / 24  # Of the frame's shorter side. A search spends most time on the smallest.
+_SMALLEST_SHARE = 1 / 16  # Of the frame's shorter side. A search spends most time on the smallest.
 # Seconds between searches: while someone is missing, after a change in the picture, and otherwise.
 _KEEN, _AFTER_CHANGE, _AT_REST = 0.1, 0.3, 2.0
 _THOROUGH_EVERY = 2.0  # Seconds, while nobody is in view.

@@ -8,6 +8,7 @@ from skfer.faces import Head, Pyramid, center_of, degrees_between, fit_mesh, sid
 from skfer.tracking._people import Person
 from skfer.tracking._view import View, cut_out
 
+_COARSE = 80  # Pixels a face width: enough for the frames between runs of the mesh.
 _BARELY_CHANGED = 0.9  # The upper face's correlation with its look at the latest mesh.
 # A face that resembles the frame before less than this is someone else's. A turn lowers the bar.
 _DEGREES, _SAME = (10, 25), (0.84, 0.55)
@@ -24,10 +25,10 @@ class Track:
         """Find the face in the next frame, and say whether that worked."""
         guess = self.view.pose.copy()
         guess[:2, 2] += self._velocity
-        near = cut_out(frame, guess)
+        near = cut_out(frame, guess, _COARSE)
         if (fit := self._head.nudge(near, guess)) is None:
             fit = self._head.fit(frame, guess)
-            near = cut_out(frame, fit.pose)
+            near = cut_out(frame, fit.pose, _COARSE)
         view: View | None = View(near, self.view.face, fit.pose, is_meshed=False)
         is_changed = fit.correlation < _BARELY_CHANGED
         if is_changed or time - self._meshed_time >= mesh_every - 1e-3:

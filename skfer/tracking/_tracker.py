@@ -149,7 +149,8 @@ class Tracker:
             return True
         measures = zip([seen.intensity, *seen.regions], [key.intensity, *key.regions], strict=True)
         is_due = seen.time - key.time >= self._classify_every - 1e-3
-        return is_due and any(abs(now - then) > _STIR for now, then in measures)
+        is_fading = _STIR / 2 < key.intensity > 2 * seen.intensity
+        return is_due and (is_fading or any(abs(now - then) > _STIR for now, then in measures))
 
 
 def _is_behind(track: Track, tracks: list[Track]) -> bool:

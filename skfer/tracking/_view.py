@@ -62,6 +62,6 @@ class View:
         return small - cv2.GaussianBlur(small, (0, 0), 3)
 
 
-def cut_out(frame: Pyramid, pose: np.ndarray) -> Pyramid:
+def cut_out(frame: Pyramid, pose: np.ndarray, detail: int = _DETAIL) -> Pyramid:
     """A copy that lets go of the rest of the frame."""
-    return frame.part(*center_of(pose), _REACH * side_of(pose), side_of(pose) / _DETAIL)
+    return frame.part(*center_of(pose), _REACH * side_of(pose), side_of(pose) / detail)

@@ -21,6 +21,7 @@ from skfer.models.starter._resting import CLEARLY_MORE, NOT_AT_REST, resting_loo
 from skfer.models.starter._speech import SpeechSpotter
 
 _PHOTOGRAPH_ALLOWANCE = 1 / 3  # A photograph that is given by itself often does show something.
+_BACKWARD_RARER = 2.0  # The log of how much more often a pair is in the right order.
 _PROBES = 10  # Frames of a clip whose look is judged.
 _USUAL_RATE = 25  # Frames a second, for the rhythm of speech.
 
@@ -69,12 +70,13 @@ class SampleReader:
             raise NoFaceError("The mesh does not fit the face in frame 1. Leave the sample out.")
         if max(first.look.restfulness, second.look.restfulness) < NOT_AT_REST:
             return self._alone(second)
-        readings = []
-        if first.look.restfulness >= NOT_AT_REST:
-            readings.append(self._between(first, second))
-        if not readings or second.look.restfulness > first.look.restfulness + CLEARLY_MORE:
-            readings.append(self._between(second, first))
-        return min(readings, key=lambda reading: reading.neutrality)
+        forward = self._between(first, second) if first.look.restfulness >= NOT_AT_REST else None
+        if forward and second.look.restfulness < first.look.restfulness + CLEARLY_MORE:
+            return forward
+        backward = self._between(second, first)
+        if forward and forward.neutrality < backward.neutrality + _BACKWARD_RARER:
+            return forward
+        return backward
 
     def _read_clip(self) -> Reading:
         first, follower, places = self._first, self._follower, {}
