@@ -11,7 +11,7 @@ from skfer.tracking._rows import Row, RowMaker
 
 _MOST_WAITING = 480  # Frames. It bounds memory at any frame rate.
 # In seconds.
-_NEIGHBOUR_REACH = 0.3
+_NEIGHBOUR_REACH = 0.45
 _SMOOTHING = 0.06  # The deviation of the bell that steadies the intensity.
 
 
@@ -94,7 +94,7 @@ class _Timeline:
         keys = list(islice(self._keys, 3))
         last = max(place for place, key in enumerate(keys) if key.frame <= seen.frame)
         either = [key for key in keys[last : last + 2] if key.status == OK]
-        if keys[last] is seen or either[-1].time - seen.time > 2 * _NEIGHBOUR_REACH:
+        if keys[last] is seen or either[-1].time - seen.time > _NEIGHBOUR_REACH:
             return either[0]
         return min(either, key=lambda key: abs(key.intensity - seen.intensity))
 

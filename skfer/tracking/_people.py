@@ -23,7 +23,8 @@ _MOST_CANDIDATES = 24
 _CANDIDATE_EVERY = 0.35  # Seconds at first. It grows, so that the candidates span about a minute.
 _LONGEST_PAUSE = 2.5
 _FEWEST_ODDS, _MOST_ODDS = 20, 100  # About 4 and 20 seconds.
-_MOST_STEADINESS = 3.0  # Set on generated videos, in which a face at rest has odds of 3.5 or more.
+# Log-odds, set on generated videos, in which a face at rest has 3.5 or more for neutral.
+_MARGIN, _MOST_STEADINESS = 0.9, 3.2
 PHOTOGRAPH = -1  # The frame number of a neutral photograph.
 
 
@@ -92,7 +93,7 @@ class Person:
         if len(self._odds) >= _FEWEST_ODDS:
             ordered = sorted(self._odds)
             low, usual, high = (ordered[int(share * len(ordered))] for share in (0.45, 0.6, 0.8))
-            self.steadiness = min(max(usual - 1 - (high - low), 0), _MOST_STEADINESS)
+            self.steadiness = min(max(usual - _MARGIN - (high - low) / 2, 0), _MOST_STEADINESS)
 
     def _rest_on(self, rest: Rest) -> None:
         self.rest = rest
