@@ -17,9 +17,10 @@ from skfer.datasets.synthetic import (
     sample_action_units,
     wrap_photograph,
 )
-from skfer.faces import find_faces, locate_face
-from skfer.io import read_frame
+from skfer.faces import find_faces
+from skfer.io import Clip, read_frame
 
+DETECTORS = "mesh", "viola-jones"
 EXPRESSIONS = "anger", "disgust", "fear", "happiness", "sadness", "surprise"
 
 
@@ -50,8 +51,9 @@ def sideways_tilts(photographs):
     for index, photograph in enumerate(photographs):
         quarters = 1 + 2 * (index % 2)
         frame = np.rot90(read_frame(photograph), quarters)
-        (across_x, *_), (across_y, *_) = locate_face(frame)
-        rolls = find_faces(frame)[0].roll, np.degrees(np.arctan2(across_y, across_x))
+        sample = Clip([frame], allow_still=True)
+        poses = (skfer.FaceCropper(detector=one).open(sample).start.place.pose for one in DETECTORS)
+        rolls = [np.degrees(np.arctan2(pose[1, 0], pose[0, 0])) for pose in poses]
         tilts.append((np.add(rolls, 90 * quarters) + 180) % 360 - 180)
     return np.abs(tilts)
 
@@ -93,9 +95,7 @@ def flow_left_by(faces, axis):
         (face.image, face.render({}, pose=HeadPose(**{axis: (-1) ** index * 10})).frame)
         for index, face in enumerate(faces)
     ]
-    crops = (
-        skfer.FaceCropper(128, detector=one).transform(pairs) for one in ("mesh", "viola-jones")
-    )
+    crops = (skfer.FaceCropper(128, detector=one).transform(pairs) for one in DETECTORS)
     mesh, flat = (np.linalg.norm(skfer.OpticalFlow().transform(one), axis=-1) for one in crops)
     return mesh.mean() / flat.mean()
 
@@ -111,7 +111,7 @@ def main(data):
     print("Sideways faces within 15° of upright, mesh and flat:", (tilts < 15).sum(axis=0))
     faces = [movable(neutral) for neutral, _ in frontal]
     hard = list(hard_pairs(frontal, faces))
-    for detector in ("mesh", "viola-jones"):
+    for detector in DETECTORS:
         accepted = skfer.FaceCropper(128, detector=detector).has_face(hard)
         print(f"Dim or strong pairs accepted, {detector}: {accepted.sum()} of {len(hard)}")
     print(f"Turned smiles told from their reverses: {turned_smile_accuracy(frontal, turned):.1%}")

@@ -17,7 +17,7 @@ _MOST_FITS = 8
 _SETTLED = 0.015  # A mean correction below this share of the face needs no further fit.
 _NEARLY_RIGHT = 0.008
 # Correlations of the upper face with the first frame's.
-_SURELY_SAME = 0.9  # Of 180 pairs of different London people, the most alike reached 0.87.
+_SURELY_SAME = 0.94
 PROBABLY_SAME = 0.7
 _LEAST_SAME = 0.45
 

@@ -23,7 +23,7 @@ _MOST_PASSES = 5
 # On the London photographs, right fits are above this and fits to upside-down faces below.
 _CLEAR_PRESENCE = 10
 # Of the square's side. The network was trained on squares that are off by more than this.
-_NEARLY_CENTERED = 0.1
+_NEARLY_CENTERED = 0.06
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ from skfer.models.starter._resting import CLEARLY_MORE, NOT_AT_REST, resting_loo
 from skfer.models.starter._speech import SpeechSpotter
 
 _PHOTOGRAPH_ALLOWANCE = 1 / 3  # A photograph that is given by itself often does show something.
-_BACKWARD_RARER = 2.0  # The log of how much more often a pair is in the right order.
+_BACKWARD_RARER = 1.0  # The log of how much more often a pair is in the right order.
 _PROBES = 10  # Frames of a clip whose look is judged.
 _USUAL_RATE = 25  # Frames a second, for the rhythm of speech.
 
