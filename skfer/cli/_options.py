@@ -42,7 +42,7 @@ class OutputFormat(StrEnum):
 
 def _check_jobs(jobs: int) -> int:
     if jobs == 0:
-        raise typer.BadParameter("give a number of threads, or -1 for every core")
+        raise typer.BadParameter("give a number of cores, or -1 for all")
     return jobs
 
 
@@ -84,7 +84,7 @@ Face = Annotated[
 ]
 Flow = Annotated[str, typer.Option(help="The flow method; `skfer plugins` lists them.")]
 Jobs = Annotated[
-    int, typer.Option("--jobs", "-j", help="Threads; -1 is every core.", callback=_check_jobs)
+    int, typer.Option("--jobs", "-j", help="Cores to use; -1 is all.", callback=_check_jobs)
 ]
 Cache = Annotated[
     Path | None, typer.Option(help="Keep face crops and flows in this folder, for later runs.")

@@ -25,18 +25,22 @@ class Outputs:
     """A command's outputs and inputs. Adding either checks it against the others."""
 
     def __init__(self, overwrite: bool, *inputs: StrPath | None) -> None:
-        self._overwrite = overwrite
+        self.overwrite = overwrite
         self._inputs = [Path(path) for path in inputs if path]
         self._frame_folders: set[Path] = set()
         self._files: dict[str, Path] = {}
         self._picture_folders: list[Path] = []
 
     def add(self, path: Path | None, suffixes: tuple[str, ...] = TABLES) -> None:
-        if path is None:
-            return
-        if path.suffix.lower() not in suffixes:
-            raise SkferError(f"The output {path} must end in {' or '.join(suffixes)}.")
-        self.add_files([path])
+        if path is not None:
+            self.add_each([(path, suffixes)])
+
+    def add_each(self, files: list[tuple[Path, tuple[str, ...]]]) -> None:
+        """Take many paths at once, each with the suffixes that it may have."""
+        for path, suffixes in files:
+            if path.suffix.lower() not in suffixes:
+                raise SkferError(f"The output {path} must end in {' or '.join(suffixes)}.")
+        self.add_files([path for path, _ in files])
 
     def add_model(self, path: Path) -> None:
         """A model may have any suffix, and its content shows whether it is skfer's."""
@@ -56,7 +60,7 @@ class Outputs:
         for folder in {path.parent for path in paths if path.suffix.lower() in MEDIA_SUFFIXES}:
             self.add_pictures_folder(folder)
         for path in paths:
-            if not (are_ours or self._overwrite or _is_expendable(path)):
+            if not (are_ours or self.overwrite or _is_expendable(path)):
                 raise SkferError(
                     f"{path} exists, and skfer did not write it, or it has changed since. "
                     "Choose another name, or give --overwrite."

@@ -1,30 +1,32 @@
 """`skfer track`."""
 
-import math
-import signal
 import sys
-from array import array
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
+from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from skfer.cli._console import emit, print_table, progress_bars, say
-from skfer.cli._options import OutputFormat, Overwrite
-from skfer.cli._outputs import FIGURES, Outputs
-from skfer.cli._signals import handling
+from skfer.cli._options import Jobs, OutputFormat, Overwrite
+from skfer.cli._outputs import Outputs
+from skfer.cli._signals import INTERRUPTED, first_interrupt
+from skfer.cli._track_video import Files, Settings, Tally, summary_table, write_results
+from skfer.exceptions import SkferError
 
-if TYPE_CHECKING:
-    from skfer.tracking import ExpressionStream
-
-_INTERRUPTED = 130  # The shell's status for a command that Ctrl-C ended.
+# The warmup and the latency, in seconds. Someone at a camera is waiting for the rows.
+_DELAYS, _CAMERA_DELAYS = (8.0, 1.0), (1.0, 0.2)
 
 
 def track(
-    video: Annotated[Path, typer.Argument(help="A video, or a folder of frames.")],
+    videos: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Videos, folders of frames, or folders of either.", show_default=False),
+    ] = None,
+    camera: Annotated[
+        int | None, typer.Option(min=0, help="Read this camera until Ctrl-C; 0 is the first.")
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="Write a row a frame and person to a .csv or .json."),
@@ -38,6 +40,12 @@ def track(
     annotate: Annotated[
         Path | None, typer.Option(help="Write the video, faces and all, with boxes and labels.")
     ] = None,
+    summary: Annotated[
+        Path | None, typer.Option(help="Write a row a video and person to a .csv or .json.")
+    ] = None,
+    landmarks: Annotated[
+        bool, typer.Option("--landmarks", help="Add the mesh's 468 points to each row.")
+    ] = False,
     model: Annotated[
         Path | None,
         typer.Option("--model", "-m", help="A model from `skfer train`, in place of the starter."),
@@ -52,156 +60,106 @@ def track(
         float | None, typer.Option(help="The least intensity of an expression, in face widths.")
     ] = None,
     warmup: Annotated[
-        float, typer.Option(help="Seconds to watch someone before choosing their neutral face.")
-    ] = 8.0,
+        float | None,
+        typer.Option(
+            help="Seconds to watch someone before choosing their neutral face.",
+            show_default="8, or 1 for a camera",
+        ),
+    ] = None,
+    latency: Annotated[
+        float | None,
+        typer.Option(
+            help="Seconds to look ahead, to steady the labels.",
+            show_default="1, or 0.2 for a camera",
+        ),
+    ] = None,
     classify_every: Annotated[
         float, typer.Option(help="Seconds between the model's answers; 0 is every frame.")
     ] = 0.2,
     fps: Annotated[
         float | None, typer.Option(help="Frames a second: a folder's (30), or to retime a video.")
     ] = None,
+    jobs: Jobs = -1,
     style: Annotated[
         OutputFormat,
         typer.Option("--format", help="Print the episodes as a table, or the rows as they come."),
     ] = OutputFormat.table,
     overwrite: Overwrite = False,
 ) -> None:
-    """Follow each face through a video, and list its expressions. Ctrl-C keeps what was read."""
-    from skfer.io import VIDEO_SUFFIXES, RowFile, RowWriter
-    from skfer.models import load_model
-    from skfer.tracking import track_expressions
+    """Follow each face through videos, and list its expressions. Ctrl-C keeps what was read.
 
-    outputs = Outputs(overwrite, model, neutral)
-    outputs.spare_clips([video])
-    outputs.add(output)
-    outputs.add(episodes)
-    outputs.add(plot, FIGURES)
-    outputs.add(annotate, VIDEO_SUFFIXES)
-    stream = track_expressions(
-        video,
-        load_model(model, trusted=trust or ()) if model else None,
-        neutral=neutral,
-        fps=fps,
-        threshold=threshold,
-        warmup=warmup,
-        classify_every=classify_every,
-    )
-    tally, timeline = _Tally(video), _Timeline() if plot else None
-    takers: list[Callable[[dict], None]] = [tally.add, *([timeline.add] if timeline else [])]
-    rows = RowFile(output, stream.columns) if output else None
-    try:
-        with ExitStack() as stack:
-            interrupts = stack.enter_context(_stopping_on_interrupt(stream))
-            if rows:
-                takers.append(stack.enter_context(rows).write)
-            if style == "table":
-                stack.enter_context(progress_bars())
-            else:
-                printer = RowWriter(sys.stdout, stream.columns, style)
-                takers.append(stack.enter_context(closing(printer)).write)
-            _drain(stream, takers, video, annotate)
-    finally:
-        if rows and rows.partial:
-            say(f"The rows so far are in {rows.partial}.")
+    For several videos, -o, --episodes, --plot and --annotate each name a folder, or a pattern such
+    as 'out/{name}.json'. Videos that are done already are skipped, and the summary is printed.
+    """
+    from skfer.cli._track_study import listed_videos, track_study
 
-    found = stream.episodes
-    emit(found, "table", episodes)
-    if plot and timeline:
-        timeline.save(found, video.name, plot)
-    if style == "table" and len(found):
-        times = {name: found[name].map("{:.2f}".format) for name in ("onset", "apex", "offset")}
-        print_table(found[["person", "label"]].assign(**times, intensity=found.intensity))
-    say(tally.summary(len(found)))
-    if interrupts:
-        say("Stopped early: the results cover the frames that were read.")
-        raise typer.Exit(_INTERRUPTED)
+    if bool(videos) == (camera is not None):
+        raise SkferError("Name the videos to track, or give --camera 0, but not both.")
+    if camera is not None and fps is not None:
+        raise SkferError("A camera's frames are timed as they come. Leave out --fps.")
+    usual_warmup, usual_latency = _DELAYS if videos else _CAMERA_DELAYS
+    options = {
+        "warmup": usual_warmup if warmup is None else warmup,
+        "latency": usual_latency if latency is None else latency,
+        "threshold": threshold,
+        "classify_every": classify_every,
+        "fps": fps,
+        "landmarks": landmarks,
+    }
+    settings = Settings(model, trust or [], neutral, options)
+    files, outputs = Files(output, episodes, plot, annotate), Outputs(overwrite, model, neutral)
+    found = listed_videos(videos or [])
+    outputs.spare_clips(found)
+    outputs.add(summary)
+    if videos and (len(videos) > 1 or found != videos or files.are_patterns):
+        track_study(videos, found, files, summary, settings, outputs, jobs, style)
+        return
+    outputs.add_each(files.with_suffixes())
+    if videos:
+        if _track_one(videos[0], str(videos[0]), files, summary, settings, style):
+            say("Stopped early: the results cover the frames that were read.")
+            raise typer.Exit(INTERRUPTED)
+    elif camera is not None:
+        _track_camera(camera, files, summary, settings, style)
 
 
-def _drain(
-    stream: "ExpressionStream",
-    takers: list[Callable[[dict], None]],
-    video: Path,
-    annotate: Path | None,
+def _track_camera(
+    number: int, files: Files, summary: Path | None, settings: Settings, style: str
 ) -> None:
-    def passed_on() -> Iterator[dict]:
-        for row in stream:
-            for take in takers:
-                take(row)
-            yield row
+    from skfer.tracking import camera_frames
 
-    if annotate:
-        from skfer.plotting import annotate_video
-
-        annotate_video(video, passed_on(), annotate)
-    else:
-        for _ in passed_on():
-            pass
+    frames: Any = camera_frames(number)
+    say(f"Reading camera {number}. Ctrl-C ends it.")
+    with closing(frames):
+        if not _track_one(frames, f"camera {number}", files, summary, settings, style):
+            raise SkferError(
+                f"Camera {number} stopped giving frames. The results cover those that it gave."
+            )
 
 
-@contextmanager
-def _stopping_on_interrupt(stream: "ExpressionStream") -> Iterator[list[int]]:
-    """Let a first Ctrl-C end the video there, so that every output is finished. A second aborts."""
-    received: list[int] = []
+def _track_one(
+    source: Any, name: str, files: Files, summary: Path | None, settings: Settings, style: str
+) -> bool:
+    """Return whether Ctrl-C ended it."""
+    from skfer.io import RowWriter
 
-    def stop(number: int, _frame: Any) -> None:
-        if received:
-            raise KeyboardInterrupt
-        received.append(number)
-        stream.stop()
-
-    with handling(signal.SIGINT, stop):
-        yield received
-
-
-class _Tally:
-    """Counts the rows, and shows progress in seconds of video."""
-
-    def __init__(self, video: Path) -> None:
-        from skfer.io import stated_duration
-
-        self._seconds = math.ceil(stated_duration(video) or 0) if video.is_file() else 0
-        self.statuses: Counter[str] = Counter()
-        self._people: set[int | None] = set()
-        self._frames = 0
-
-    def add(self, row: dict) -> None:
-        from skfer._samples import announce
-
-        self.statuses[row["status"]] += 1
-        self._people.add(row["person"])
-        self._frames = row["frame"] + 1
-        if row["frame"] % 30 == 0:
-            done = int(row["time"])
-            announce("Tracking, in seconds", done, max(self._seconds, done + 1))
-
-    def summary(self, episodes: int) -> str:
-        rows = ", ".join(f"{count:,} {status}" for status, count in self.statuses.most_common())
-        people = len(self._people - {None})
-        counts = (
-            f"Frames: {self._frames:,}. People: {people}. Episodes: {episodes}. Rows: {rows or 0}."
-        )
-        if people:
-            return counts
-        return (
-            f"{counts} No face was found: it must be seen from the front, 36 pixels wide or more."
-        )
-
-
-class _Timeline:
-    """Keeps only the numbers that the plot needs."""
-
-    def __init__(self) -> None:
-        from skfer.plotting import TIMELINE_COLUMNS
-
-        self._columns = {name: array("d") for name in TIMELINE_COLUMNS}
-
-    def add(self, row: dict) -> None:
-        for name, values in self._columns.items():
-            values.append(math.nan if row[name] is None else row[name])
-
-    def save(self, episodes: Any, title: str, path: Path) -> None:
-        import pandas as pd
-
-        from skfer.plotting import plot_timeline, save_figure
-
-        save_figure(plot_timeline(pd.DataFrame(self._columns), episodes, title), path)
+    is_live, again = not isinstance(source, Path), source
+    if is_live and files.annotate:  # Each frame is kept until its rows come.
+        source, again = tee(source)
+    stream, tally = settings.open(source), Tally(source)
+    takers = [tally.add]
+    with ExitStack() as stack:
+        interrupts = stack.enter_context(first_interrupt(stream.stop))
+        if style == "table":
+            stack.enter_context(progress_bars())
+        else:
+            printer = RowWriter(sys.stdout, stream.columns, style)
+            takers.append(stack.enter_context(closing(printer)).write)
+        people = write_results(stream, again, Path(name).name, files, takers, say)
+    emit(summary_table({name: people}), "table", summary)
+    found = stream.episodes
+    if style == "table" and len(found):
+        times = {mark: found[mark].map("{:.2f}".format) for mark in ("onset", "apex", "offset")}
+        print_table(found[["person", "label"]].assign(**times, intensity=found.intensity))
+    say(tally.in_words(len(found)))
+    return bool(interrupts)

@@ -24,7 +24,7 @@ from skfer.datasets._public import (
 )
 from skfer.datasets._side_tables import TABLE_SUFFIXES
 from skfer.datasets._tree import MEDIA_SUFFIXES
-from skfer.datasets._unlabelled import find_clips
+from skfer.datasets._unlabelled import find_clips, find_videos
 from skfer.datasets.synthetic import make_expressions
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "clip_names",
     "drop_faceless",
     "find_clips",
+    "find_videos",
     "load_adfes",
     "load_casme2",
     "load_ckplus",

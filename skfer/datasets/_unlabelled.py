@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from sklearn.utils import Bunch
 
-from skfer._files import StrPath
+from skfer._files import StrPath, is_sealed
 from skfer.datasets._bunch import unlabelled
 from skfer.datasets._folders import NoLabelFoldersError, load_dataset, recognise
 from skfer.datasets._layouts import LAYOUTS
@@ -26,7 +26,7 @@ def find_clips(folder: StrPath, *, stills: bool | None = None) -> Bunch:
     folder : path
     stills : bool, optional
         True takes each picture as a sample, and False each folder of pictures. By default a folder
-        of pictures is a clip, unless their names or sizes speak against it, which is an error.
+        of pictures is a clip, unless their names, sizes or faces speak against it: an error.
 
     Returns
     -------
@@ -102,3 +102,18 @@ def _refuse_loose_frames(tree: Tree, root: PurePosixPath) -> None:
             f"and also {tree.clips[0].relative_to(root)}. Name the videos or folders that are "
             "meant, or list them in a manifest. For photographs, give --stills (stills=True)."
         )
+
+
+def find_videos(folder: StrPath) -> Bunch:
+    """List the videos and folders of frames under a folder, without the videos that skfer wrote.
+
+    A folder that holds more frames than clips is itself the one video.
+    """
+    tree = Tree(folder)
+    root = PurePosixPath(tree.root.as_posix())
+    entries = [tree.entry(clip) for clip in tree.clips if clip != root and not is_sealed(clip)]
+    if not entries or len(tree.without_thumbnails(root)) > len(entries):
+        return unlabelled([str(folder)])
+    named = {str(Path(folder, Path(one.clip).relative_to(root))): one.problem for one in entries}
+    kept = [name for name, problem in named.items() if not problem]
+    return unlabelled(kept, [item for item in named.items() if item[1]])

@@ -1,4 +1,4 @@
-"""A copy of a video with each face's box, label and moving regions drawn on it."""
+"""A copy of a video with each face's box, label, pose and action units drawn on it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -14,6 +14,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from skfer._files import StrPath, seal
 from skfer.exceptions import InputError
 from skfer.io import is_path, write_video
+from skfer.plotting._face_notes import FaceNotes
 from skfer.plotting._label_colors import UNJUDGED, LabelColors
 from skfer.plotting._lettering import text_and_font_file
 from skfer.tracking import REGIONS, timed_frames
@@ -27,6 +28,8 @@ def annotate_video(
     """Write the frames that have rows as an H.264 video, without sound.
 
     Beside each box, five bars a side show the motion of brow, eye, nose, mouth corner and jaw.
+    If the rows have them, an arrow shows where the head points, and a note gives its angles, a
+    model's `value` and the strongest action units.
 
     Parameters
     ----------
@@ -49,15 +52,16 @@ def annotate_video(
 def _annotated(
     frames: Iterator[tuple[float, np.ndarray]], rows: Iterable[Mapping[str, Any]]
 ) -> Iterator[tuple[float, np.ndarray]]:
-    numbered, colors = enumerate(frames), LabelColors()
-    for wanted, people in groupby(rows, key=lambda row: row["frame"]):
+    numbered, colors, notes = enumerate(frames), LabelColors(), FaceNotes()
+    for wanted, group in groupby(rows, key=lambda row: row["frame"]):
         frame = next((frame for number, (_, frame) in numbered if number == wanted), None)
         if frame is None:
             raise InputError(
                 f"The source has no frame {wanted}. Give the one that was tracked, with its rows "
                 "in order."
             )
-        frame = np.array(frame, order="C")
+        frame, people = np.array(frame, order="C"), list(group)
+        notes.draw(frame, [row for row in people if pd.notna(row["box_side"])])
         for row in people:
             _draw_row(frame, row, colors)
         yield row["time"], frame
@@ -66,8 +70,9 @@ def _annotated(
 def _draw_row(frame: np.ndarray, row: Mapping[str, Any], colors: LabelColors) -> None:
     letters = max(min(frame.shape[:2]) // 24, 11)
     is_judged = row["status"] == "ok"
-    color = colors[row["label"]] if is_judged else UNJUDGED
-    words = str(row["label"]) if is_judged else row["status"].replace("_", " ")
+    has_label = is_judged and pd.notna(row["label"])
+    color = colors[row["label"]] if has_label else UNJUDGED
+    words = str(row["label"]) if has_label else row["status"].replace("_", " ")
     if pd.isna(row["box_side"]):
         _paste(frame, _caption(words, color, letters), 0, 0)
         return
@@ -76,15 +81,27 @@ def _draw_row(frame: np.ndarray, row: Mapping[str, Any], colors: LabelColors) ->
     if is_judged and row["talking"]:
         words += ", talking"
     x, y, side = (round(row[name]) for name in ("box_x", "box_y", "box_side"))
-    rgb, line = ImageColor.getrgb(color), max(letters // 8, 1)
+    rgb, line = ImageColor.getrgb(color), max(round(letters / 8), 1)
     cv2.rectangle(frame, (x, y), (x + side, y + side), rgb, line)
     for place, region in enumerate(REGIONS if is_judged else ()):
         edge, outward = (x + side, 1) if region.endswith("left") else (x, -1)
         length = round(outward * min(row[region] / _FULL_BAR, 1) * side / 4)
         top = y + round(side * (0.18 + 0.17 * (place // 2)))
         cv2.rectangle(frame, (edge, top), (edge + length, top + side // 16), rgb, cv2.FILLED)
+    if pd.notna(row.get("yaw")):
+        _draw_direction(frame, row, line)
     caption = _caption(words, color, letters)
     _paste(frame, caption, x - line // 2, y - len(caption))
+
+
+def _draw_direction(frame: np.ndarray, row: Mapping[str, Any], line: int) -> None:
+    """An arrow out of the face, as the camera sees it: a dot when the head points at the camera."""
+    yaw, pitch, roll = np.radians([row["yaw"], row["pitch"], row["roll"]])
+    start = complex(row["box_x"], row["box_y"]) + row["box_side"] * (0.5 + 0.5j)
+    upright = complex(np.sin(yaw) * np.cos(pitch), np.sin(pitch))
+    end = start + 0.7 * row["box_side"] * upright * np.exp(1j * roll)
+    ends = [(round(point.real), round(point.imag)) for point in (start, end)]
+    cv2.arrowedLine(frame, ends[0], ends[1], (255, 255, 255), line, cv2.LINE_AA, tipLength=0.2)
 
 
 @lru_cache(maxsize=256)

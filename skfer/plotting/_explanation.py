@@ -9,7 +9,7 @@ from skfer.plotting._panels import panels, show_grey
 
 
 def plot_explanation(explanation: Explanation) -> Figure:
-    """Draw the neutral face, the apex, and the regions for (red) and against (blue) the label.
+    """Draw the faces that were read, and the regions for (red) and against (blue) the label.
 
     Parameters
     ----------
@@ -23,13 +23,16 @@ def plot_explanation(explanation: Explanation) -> Figure:
         )
     faces, evidence, label = explanation.faces, explanation.evidence, explanation.label
     verdict = f"{label}: too little movement" if explanation.is_still else f"Why {label}"
-    figure, axes = panels(["Neutral", "Apex", verdict])
-    for ax, face in zip(axes, (faces[0], faces[-1], faces[-1]), strict=True):
+    shown = {"Neutral": faces[0], "Apex": faces[-1]} if len(faces) > 1 else {"Face": faces[0]}
+    figure, axes = panels([*shown, verdict])
+    for ax, face in zip(axes, (*shown.values(), faces[-1]), strict=True):
         show_grey(ax, face)
     strongest = float(np.abs(evidence).max())
     if strongest:
         opacity = 0.75 * np.sqrt(np.abs(evidence) / strongest)
-        image = axes[2].imshow(evidence, cmap="bwr", vmin=-strongest, vmax=strongest, alpha=opacity)
-        scale = figure.colorbar(image, cax=axes[2].inset_axes((1.03, 0.1, 0.04, 0.8)))
+        image = axes[-1].imshow(
+            evidence, cmap="bwr", vmin=-strongest, vmax=strongest, alpha=opacity
+        )
+        scale = figure.colorbar(image, cax=axes[-1].inset_axes((1.03, 0.1, 0.04, 0.8)))
         scale.set_ticks([-strongest, strongest], labels=["against", "for"])
     return figure

@@ -62,10 +62,15 @@ def plot_flow(faces: Any, flow: Any = None) -> Figure:
     figure, axes = panels(["Neutral", "Apex", "Flow", "Direction and length"])
     show_grey(axes[0], faces[0])
     show_grey(axes[1], faces[-1])
-    show_grey(axes[2], faces[0], alpha=0.55)
-    _draw_arrows(axes[2], flow, _longest(flow), "crimson")
+    draw_flow(axes[2], faces[0], flow)
     axes[3].imshow(flow_to_color(flow))
     return figure
+
+
+def draw_flow(ax: Any, face: np.ndarray, flow: np.ndarray) -> None:
+    """Draw an `(H, W, 2)` flow as arrows, on the grey face that it starts from."""
+    show_grey(ax, face, alpha=0.55)
+    _draw_arrows(ax, flow, _longest(flow), "crimson")
 
 
 def plot_templates(correlator: FlowTemplateCorrelator) -> Figure:

@@ -5,6 +5,8 @@ import pytest
 from PIL import Image
 
 from skfer import FlowTemplateCorrelator, plotting
+from skfer.exceptions import InputError
+from skfer.models import ActionUnits
 
 
 @pytest.fixture(autouse=True)
@@ -51,3 +53,21 @@ def test_confusion_is_by_row_and_labels_stay_text(tmp_path):
     plotting.save_figure(figure, tmp_path / "confusion.png")
     with Image.open(tmp_path / "confusion.png") as image:
         assert image.format == "PNG"
+
+
+def test_action_units_are_bars_with_plain_names(faces):
+    row = pd.Series({"label": "happiness", "AU04": 0.1, "AU12": 0.9, "AU99": 0.2})
+    picture, bars = plotting.plot_action_units(row, faces[0, -1]).axes
+    assert len(picture.images) == 1
+    assert [bar.get_width() for bar in bars.patches] == [0.1, 0.9, 0.2]
+    names = [text.get_text() for text in bars.get_yticklabels()]
+    assert names == ["AU04 brow lowerer", "AU12 lip corner puller", "AU99"]
+    (bars,) = plotting.plot_action_units(ActionUnits().transform(faces[:1])).axes
+    longest = np.argmax([bar.get_width() for bar in bars.patches])
+    assert bars.get_yticklabels()[longest].get_text() == "AU12 lip corner puller"
+
+
+@pytest.mark.parametrize("units", [[1, 2], {"label": 1}, pd.DataFrame({"AU01": [0, 1]}), None])
+def test_action_units_of_no_one_sample_are_refused(units):
+    with pytest.raises(InputError, match="one sample's"):
+        plotting.plot_action_units(units)

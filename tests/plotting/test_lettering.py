@@ -11,7 +11,7 @@ from matplotlib import font_manager
 
 from skfer.plotting import _lettering, plot_confusion, plot_timeline
 from skfer.plotting._panels import panels
-from skfer.plotting._timeline import TIMELINE_COLUMNS
+from skfer.tracking import REGIONS
 
 LABELS = ["高兴", "かなしみ"]
 
@@ -33,7 +33,9 @@ def system_fonts(monkeypatch):
 
 
 def draw_all():
-    rows = pd.DataFrame(1.0, range(2), TIMELINE_COLUMNS).assign(time=[0, 1])
+    rows = pd.DataFrame(1.0, range(2), ["time", "person", "intensity", *REGIONS]).assign(
+        time=[0, 1]
+    )
     episodes = pd.DataFrame({"label": LABELS}).assign(
         person=1, onset=0, apex=0.5, offset=1, intensity=1
     )
