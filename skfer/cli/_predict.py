@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from skfer._labels import ACTIVE_UNIT, unit_numbers
 from skfer.cli import _options as options
 from skfer.cli._console import emit, print_table, progress_bars
 from skfer.cli._outputs import Outputs
@@ -14,7 +15,6 @@ from skfer.exceptions import ModelFileError
 if TYPE_CHECKING:
     import pandas as pd
 
-_ACTIVE = 0.5  # Of a full action.
 _FIRST_COLUMNS = ["clip", "label", "probability"]
 
 
@@ -93,6 +93,9 @@ def predict(
         pictures = _picture_paths(names, explain) if explain else []
         outputs.add_files(pictures)
         table = predict_expressions(pipeline, dataset.data)
+        if "faces" not in table:
+            place = table.columns.isin([*_FIRST_COLUMNS, "value", "movement"]).nonzero()[0]
+            table.insert(max(place, default=-1) + 1, "faces", croppers[0].count_faces(dataset.data))
     table.insert(0, "clip", names)
     if explain:
         _save_explanations(pipeline, dataset.data, pictures)
@@ -116,15 +119,13 @@ def _can_predict(model: Any) -> bool:
 
 def _in_brief(table: "pd.DataFrame") -> "pd.DataFrame":
     """Without scores and columns that say nothing, and with the active units in one column."""
-    units = table.filter(regex=r"^AU\d+$")
+    units = unit_numbers(table)
     brief = table.drop(columns=[*units, *table.filter(regex="^score_")])
     if "faces" in brief and brief["faces"].max() < 2:
         brief = brief.drop(columns="faces")
-    if not units.empty:
-        numbers = [str(int(name.removeprefix("AU"))) for name in units.columns]
-        codings = [
-            "+".join(compress(numbers, row)) or "none" for row in units.to_numpy() >= _ACTIVE
-        ]
+    if units:
+        numbers, active = list(map(str, units.values())), table[list(units)] >= ACTIVE_UNIT
+        codings = ["+".join(compress(numbers, row)) or "none" for row in active.to_numpy()]
         brief.insert(brief.columns.isin(_FIRST_COLUMNS).sum(), "action_units", codings)
     return brief.dropna(axis=1, how="all")
 

@@ -18,6 +18,7 @@ from skfer.datasets._tree import Tree
 from skfer.exceptions import InputError, SkferError
 from skfer.io import existing
 
+_FOLDERS_LOOKED_AT = 9  # Enough to tell what most of a tree holds.
 _ASK_FOR_STILLS = "ask for stills (--recipe still, --stills or stills=True)"
 
 
@@ -102,6 +103,7 @@ def load_dataset(
 def _refuse_photographs_as_clips(dataset: Bunch) -> None:
     """A tree of `train/happy/photo.jpg` would pass for clips that are labelled `train`."""
     folders = [clip for clip in dataset.data if Path(clip).is_dir()]
+    folders = folders[:: len(folders) // _FOLDERS_LOOKED_AT + 1]
     if len(doubts := doubts_about(folders)) > len(folders) / 2:
         raise PhotographsError(
             f"{doubts[0]} For photographs, name the folder that holds the labels' folders, and "

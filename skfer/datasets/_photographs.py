@@ -1,27 +1,38 @@
-"""Telling a folder of separate photographs from the frames of a clip, by the files alone.
-
-The faces cannot tell: a strong expression changes one as much as a change of person does.
-"""
+"""Telling a folder of separate photographs from the frames of a clip."""
 
 import re
 from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image
 
 from skfer._files import StrPath
+from skfer._opencv import serial_opencv
 from skfer.exceptions import InputError
-from skfer.io import is_named_neutral, list_frames
+from skfer.faces import (
+    QUICK_SWEEPS,
+    Pyramid,
+    correlation,
+    normalize_contrast,
+    search,
+    square_pose,
+    still_crop,
+)
+from skfer.io import is_named_neutral, list_frames, read_frame
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _KEY_FRAMES = 3  # Onset, apex and offset may lie any distance apart.
 _JITTER, _DROPPED = 0.1, 0.2  # Shares of a step, and of the steps.
 _HEADERS_READ = 5
-# Successive frames compress alike, to about 1% of their bytes, and different faces to 3 to 8%.
-# It takes several pictures for that to show.
-_STEP_IN_BYTES, _ENOUGH_FOR_BYTES = 0.025, 10
+_FACES_READ = 6
+# Set on London photographs and 21 real videos. Strangers resemble each other by 0.58 and seldom by
+# over 0.75, a face and its smile by 0.94, and successive frames by 0.99.
+_SAME_FACE = 0.8
+_NEW_FACES = 2  # One may be a cut, or a strong expression.
+_UPPER_FACE, _HEAD = np.s_[4:44, 12:-12], square_pose(0.5, 0.5, 1.6)
 
 
 class PhotographsError(InputError):
@@ -33,7 +44,8 @@ def doubts_about(folders: Iterable[StrPath]) -> list[str]:
     doubts = []
     for folder in folders:
         pictures = list_frames(Path(folder))
-        if len(pictures) > 2 and (sign := _sign_in_names(pictures) or _sign_in_sizes(pictures)):
+        signs = (find(pictures) for find in (_sign_in_names, _sign_in_sizes, _sign_in_faces))
+        if len(pictures) > 2 and (sign := next(filter(None, signs), None)):
             doubts.append(
                 f"The {len(pictures)} pictures in {folder} may be separate photographs and not "
                 f"the frames of one clip, since {sign}."
@@ -62,11 +74,32 @@ def _jump(numbers: list[str]) -> bool:
 
 def _sign_in_sizes(pictures: list[Path]) -> str | None:
     spread = pictures[:: -(-len(pictures) // _HEADERS_READ)]
-    if len(set(filter(None, map(_size_in_pixels, spread)))) > 1:
-        return "they differ in width or height"
-    steps = np.abs(np.diff(np.log1p([picture.stat().st_size for picture in pictures])))
-    if len(pictures) >= _ENOUGH_FOR_BYTES and np.median(steps) > _STEP_IN_BYTES:
-        return "the files' sizes jump from each to the next"
+    sizes = set(filter(None, map(_size_in_pixels, spread)))
+    return "they differ in width or height" if len(sizes) > 1 else None
+
+
+def _sign_in_faces(pictures: list[Path]) -> str | None:
+    """In a few successive pictures, count the faces that are like none before them."""
+    start = max(len(pictures) - _FACES_READ, 0) // 2
+    with serial_opencv():
+        looks = list(filter(None, map(_look, pictures[start : start + _FACES_READ])))
+    new = sum(
+        all(np.mean(list(map(correlation, look, earlier))) < _SAME_FACE for earlier in looks[:at])
+        for at, look in enumerate(looks[1:], 1)
+    )
+    return "they seem to show different people" if new >= _NEW_FACES else None
+
+
+def _look(picture: Path) -> tuple[np.ndarray, np.ndarray] | None:
+    """The largest face's upper half and its head's outline, which expressions change least."""
+    try:
+        pyramid = Pyramid(read_frame(picture))
+    except InputError:  # Reading the clip says what is wrong with it.
+        return None
+    for face in search(pyramid, QUICK_SWEEPS, largest=True):
+        head = pyramid.crop(face.pose @ _HEAD, 32).astype(np.float32)
+        upper = normalize_contrast(still_crop(pyramid, face, 80), 80)[_UPPER_FACE]
+        return upper, head - cv2.GaussianBlur(head, (0, 0), 2)
     return None
 
 

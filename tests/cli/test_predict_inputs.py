@@ -24,7 +24,7 @@ def asked(monkeypatch):
 
     def record(_model, X):
         samples.extend(X)
-        return pd.DataFrame({"label": ["fear"] * len(X)})
+        return pd.DataFrame({"label": ["fear"] * len(X), "faces": 1})
 
     monkeypatch.setattr(skfer.models, "predict_expressions", record)
     return samples
@@ -56,10 +56,18 @@ def test_several_people_do_not_pass_as_a_clip(skfer_command, arguments):
 
 
 def test_a_folder_that_is_read_as_a_clip_says_so(skfer_command, asked, manifest, tmp_path):
-    for number in range(3):
-        shutil.copy(manifest.with_name(f"{3 * number}b.png"), tmp_path / f"{number}.png")
+    for number, name in enumerate(["2a", "2b", "2a"]):
+        shutil.copy(manifest.with_name(f"{name}.png"), tmp_path / f"{number}.png")
     assert "3 pictures" in skfer_command("predict", tmp_path).err
     assert asked == [str(tmp_path)]
+
+
+def test_people_numbered_like_frames_are_told_by_their_faces(skfer_command, manifest, tmp_path):
+    for number in range(2):
+        shutil.copy(manifest.with_name(f"{3 * number}b.png"), tmp_path / f"{number}.png")
+    skfer_command("predict", tmp_path)  # A pair is never judged so.
+    shutil.copy(manifest.with_name("6b.png"), tmp_path / "2.png")
+    assert "different people" in skfer_command("predict", tmp_path, status=1).err
 
 
 @pytest.mark.usefixtures("photos")

@@ -2,6 +2,7 @@ import io
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
@@ -66,3 +67,13 @@ def test_a_globbed_pair_is_read_as_its_folder_is(skfer_command, pair, tmp_path, 
     )
     assert globbed["label"] == "happiness"
     assert globbed | {"clip": ""} == folder | {"clip": ""}
+
+
+def test_a_users_model_counts_the_faces(skfer_command, clips, tmp_path):
+    model = make_expression_pipeline("dynhog").fit(clips.data[:6], clips.target[:6])
+    save_model(model, tmp_path / "model")
+    pair = tmp_path / "neutral.png", tmp_path / "apex.png"
+    for path, at in zip(pair, (0, -1), strict=True):
+        Image.fromarray(np.hstack([clips.data[0][at], clips.data[3][at]])).save(path)
+    printed = skfer_command("predict", *pair, "-m", tmp_path / "model", "--format", "json")
+    assert json.loads(printed.out)[0]["faces"] == 2

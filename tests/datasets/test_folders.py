@@ -221,10 +221,11 @@ def test_pictures_of_several_sizes_raise_the_question(tmp_path):
         find_clips(tmp_path)
 
 
-def test_real_people_who_are_numbered_like_frames_raise_the_question(shared_data, tmp_path):
-    for number, photograph in enumerate(sorted(shared_data.glob("london/neutral/*.jpg"))[:20]):
+@pytest.mark.parametrize("count", [3, 5, 20])
+def test_real_people_who_are_numbered_like_frames_raise_the_question(shared_data, tmp_path, count):
+    for number, photograph in enumerate(sorted(shared_data.glob("london/neutral/*.jpg"))[:count]):
         shutil.copy(photograph, tmp_path / f"frame_{number:03}.jpg")
-    with pytest.raises(InputError, match="sizes jump"):
+    with pytest.raises(InputError, match="different people"):
         find_clips(tmp_path)
 
 
