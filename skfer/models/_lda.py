@@ -16,6 +16,7 @@ from skfer.exceptions import SkferError
 from skfer.models._rows import checked_rows
 
 _FOLDS = 5
+_Discriminants = tuple[np.ndarray, np.ndarray]
 
 
 class ShrinkageLDA(ClassifierMixin, BaseEstimator):
@@ -73,8 +74,9 @@ class ShrinkageLDA(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise SkferError(f"There is only one class, {y.tolist()[0]!r}. Add another.")
 
-        coef, intercept = _discriminants(X, codes, weights, self.shrinkage)
-        scores = _held_out_scores(X, codes, weights, groups, self.shrinkage)
+        rows = _Rows(X, self.shrinkage)
+        coef, intercept = rows.discriminants(codes, weights)
+        scores = _held_out_scores(rows, codes, weights, groups)
         is_tested = np.isfinite(scores[np.arange(len(codes)), codes])
         if is_tested.any():
             evidence = scores[is_tested], codes[is_tested], weights[is_tested], is_tested.sum()
@@ -106,24 +108,65 @@ class ShrinkageLDA(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
 
-def _discriminants(
-    X: np.ndarray, codes: np.ndarray, weights: np.ndarray, shrinkage: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The weights `(classes, features)` and intercepts, for classes numbered from 0."""
+class _Rows:
+    """Centred features. Where they outnumber the samples, all folds share one Gram matrix."""
+
+    def __init__(self, X: np.ndarray, shrinkage: float) -> None:
+        self._mean, self._shrinkage = X.mean(axis=0, dtype=float), shrinkage
+        self._X = X - self._mean
+        self._gram = self._X @ self._X.T if len(X) < X.shape[1] else None
+
+    def discriminants(self, codes: np.ndarray, weights: np.ndarray) -> _Discriminants:
+        """The weights `(classes, features)` and intercepts, for classes numbered from 0."""
+        if self._gram is None:
+            coef, intercept = _solve(self._X, codes, weights, self._shrinkage)
+        else:
+            shares, intercept = _solve_dual(self._gram, codes, weights, self._shrinkage)
+            coef = shares @ self._X
+        return coef, intercept - coef @ self._mean
+
+    def scores(self, held: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The held-out rows' scores, given the others' codes and weights."""
+        solve, table = (
+            (_solve, self._X) if self._gram is None else (_solve_dual, self._gram[:, ~held])
+        )
+        coef, intercept = solve(table[~held], codes, weights, self._shrinkage)
+        return table[held] @ coef.T + intercept
+
+
+def _class_averages(codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The matrix `(classes, samples)` that gives each class's mean."""
     members = (codes == np.arange(codes.max() + 1)[:, None]) * weights
-    means = members @ X / members.sum(axis=1, keepdims=True)
-    spread = X - means[codes]
+    return members / members.sum(axis=1, keepdims=True)
+
+
+def _spread(X: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    spread = X - (_class_averages(codes, weights) @ X)[codes]
     spread *= np.sqrt(weights)[:, None]
-    center = means.mean(axis=0)
-    means -= center
-    is_dual = len(X) < X.shape[1]
-    scatter = spread @ spread.T if is_dual else spread.T @ spread
+    return spread
+
+
+def _solve(
+    X: np.ndarray, codes: np.ndarray, weights: np.ndarray, shrinkage: float
+) -> _Discriminants:
+    means, spread = _class_averages(codes, weights) @ X, _spread(X, codes, weights)
+    center, scatter = means.mean(axis=0), spread.T @ spread
     scatter[np.diag_indices_from(scatter)] += shrinkage
-    if is_dual:  # By the Woodbury identity.
-        coef = (means - np.linalg.solve(scatter, spread @ means.T).T @ spread) / shrinkage
-    else:
-        coef = np.linalg.solve(scatter, means.T).T
-    return coef, -np.sum(coef * (center + means / 2), axis=1)
+    coef = np.linalg.solve(scatter, (means - center).T).T
+    return coef, -np.sum(coef * (means + center) / 2, axis=1)
+
+
+def _solve_dual(
+    gram: np.ndarray, codes: np.ndarray, weights: np.ndarray, shrinkage: float
+) -> _Discriminants:
+    """`_solve` by the Woodbury identity. Each vector is given as a share of each sample."""
+    means, spread = _class_averages(codes, weights), _spread(gram, codes, weights)
+    center, scatter = means.mean(axis=0), _spread(spread.T, codes, weights)
+    scatter[np.diag_indices_from(scatter)] += shrinkage
+    within = np.linalg.solve(scatter, spread @ (means - center).T).T * np.sqrt(weights)
+    within -= within @ (means.T > 0) @ means
+    shares = (means - center - within) / shrinkage
+    return shares, -np.sum(shares @ gram * (means + center) / 2, axis=1)
 
 
 def _folds(codes: np.ndarray, groups: np.ndarray) -> Iterator[np.ndarray]:
@@ -136,17 +179,16 @@ def _folds(codes: np.ndarray, groups: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _held_out_scores(
-    X: np.ndarray, codes: np.ndarray, weights: np.ndarray, groups: np.ndarray, shrinkage: float
+    rows: _Rows, codes: np.ndarray, weights: np.ndarray, groups: np.ndarray
 ) -> np.ndarray:
     """Each sample's scores from the other folds: minus infinity for a class that they lack."""
-    scores = np.full((len(X), codes.max() + 1), -np.inf)
+    scores = np.full((len(codes), codes.max() + 1), -np.inf)
     for held in _folds(codes, groups):
         known, known_codes = np.unique(codes[~held], return_inverse=True)
         if len(known) > 1:
             # With the weight of all the samples, the scatter and so the scores keep their scale.
             scaled = weights[~held] * weights.sum() / weights[~held].sum()
-            coef, intercept = _discriminants(X[~held], known_codes, scaled, shrinkage)
-            scores[np.ix_(held, known)] = X[held] @ coef.T + intercept
+            scores[np.ix_(held, known)] = rows.scores(held, known_codes, scaled)
     return scores
 
 
