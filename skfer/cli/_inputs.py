@@ -32,7 +32,7 @@ def listed_clips(paths: list[Path], stills: bool | None) -> Bunch:
         parts = [_listed(path, stills) for path in paths]
     elif pictures == paths and (len(pictures) == 2 or stills is False):
         frames = _neutral_first(*pictures) if len(pictures) == 2 else pictures
-        _mention_stills(frames, "the arguments", stills)
+        _mention_stills(frames, "", stills)
         parts = [unlabelled([tuple(map(str, frames))])]
     else:
         raise InputError(
@@ -68,15 +68,15 @@ def _listed(path: Path, stills: bool | None) -> Bunch:
     dataset = find_clips(path, stills=stills)
     if dataset.target is None and not dataset.sources:  # No dataset says that they are frames.
         for folder in filter(Path.is_dir, map(Path, dataset.data)):
-            _mention_stills(list_frames(folder), folder, stills)
+            _mention_stills(list_frames(folder), f" in {folder}", stills)
     return dataset
 
 
-def _mention_stills(frames: list[Path], place: object, stills: bool | None) -> None:
+def _mention_stills(frames: list[Path], place: str, stills: bool | None) -> None:
     """Even well-numbered pictures may be photographs, unless they start on a neutral one."""
     if stills is None and len(frames) > 1 and not is_named_neutral(frames[0]):
         say(
-            f"Reading the {len(frames)} pictures in {place} as one clip. "
+            f"Reading the {len(frames)} pictures{place} as one clip. "
             "For separate photographs, give --stills."
         )
 

@@ -57,8 +57,10 @@ class Outputs:
                 raise SkferError(f"Two outputs name the same file, {path}. Choose two names.")
         for folder in {path.parent for path in paths}:
             _check_folder(folder)
-        for folder in {path.parent for path in paths if path.suffix.lower() in MEDIA_SUFFIXES}:
-            self.add_pictures_folder(folder)
+        self._picture_folders += {
+            path.parent for path in paths if path.suffix.lower() in MEDIA_SUFFIXES
+        }
+        self._refuse_frame_folders()
         for path in paths:
             if not (are_ours or self.overwrite or _is_expendable(path)):
                 raise SkferError(

@@ -1,6 +1,7 @@
 """`skfer track`."""
 
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from itertools import tee
 from pathlib import Path
@@ -12,7 +13,7 @@ from skfer.cli._console import emit, print_table, progress_bars, say
 from skfer.cli._options import Jobs, OutputFormat, Overwrite
 from skfer.cli._outputs import Outputs
 from skfer.cli._signals import INTERRUPTED, first_interrupt
-from skfer.cli._track_video import Files, Settings, Tally, summary_table, write_results
+from skfer.cli._track_video import Files, Row, Settings, Tally, summary_table, write_results
 from skfer.exceptions import SkferError
 
 # The warmup and the latency, in seconds. Someone at a camera is waiting for the rows.
@@ -88,8 +89,9 @@ def track(
 ) -> None:
     """Follow each face through videos, and list its expressions. Ctrl-C keeps what was read.
 
-    For several videos, -o, --episodes, --plot and --annotate each name a folder, or a pattern such
-    as 'out/{name}.json'. Videos that are done already are skipped, and the summary is printed.
+    For several videos, -o, --episodes, --plot and --annotate each name a folder, or a pattern.
+
+    In a pattern such as 'out/{name}.json' the video's name is filled in. Videos done are skipped.
     """
     from skfer.cli._track_study import listed_videos, track_study
 
@@ -147,7 +149,7 @@ def _track_one(
     if is_live and files.annotate:  # Each frame is kept until its rows come.
         source, again = tee(source)
     stream, tally = settings.open(source), Tally(source)
-    takers = [tally.add]
+    takers: list[Callable[[Row], None]] = [tally.add]
     with ExitStack() as stack:
         interrupts = stack.enter_context(first_interrupt(stream.stop))
         if style == "table":

@@ -14,6 +14,7 @@ from skfer._opencv import serial_opencv
 from skfer.exceptions import InputError
 from skfer.faces import (
     QUICK_SWEEPS,
+    Face,
     Pyramid,
     correlation,
     normalize_contrast,
@@ -84,23 +85,37 @@ def _sign_in_faces(pictures: list[Path]) -> str | None:
     with serial_opencv():
         looks = list(filter(None, map(_look, pictures[start : start + _FACES_READ])))
     new = sum(
-        all(np.mean(list(map(correlation, look, earlier))) < _SAME_FACE for earlier in looks[:at])
-        for at, look in enumerate(looks[1:], 1)
+        all(look.resemblance(earlier) < _SAME_FACE for earlier in looks[:place])
+        for place, look in enumerate(looks[1:], 1)
     )
     return "they seem to show different people" if new >= _NEW_FACES else None
 
 
-def _look(picture: Path) -> tuple[np.ndarray, np.ndarray] | None:
-    """The largest face's upper half and its head's outline, which expressions change least."""
+class _Look:
+    """A face's upper half and its head's outline, which expressions change least."""
+
+    def __init__(self, pyramid: Pyramid, face: Face) -> None:
+        self._pyramid, self.pose = pyramid, face.pose
+        self.upper = normalize_contrast(still_crop(pyramid, face, 80), 80)[_UPPER_FACE]
+        self.head = self._outline(face.pose)
+
+    def resemblance(self, earlier: "_Look") -> float:
+        """Of its face, or of what is at the earlier one's place: another may be largest by now."""
+        own = (correlation(self.upper, earlier.upper) + correlation(self.head, earlier.head)) / 2
+        return max(own, correlation(self._outline(earlier.pose), earlier.head))
+
+    def _outline(self, pose: np.ndarray) -> np.ndarray:
+        small = self._pyramid.crop(pose @ _HEAD, 32).astype(np.float32)
+        return small - cv2.GaussianBlur(small, (0, 0), 2)
+
+
+def _look(picture: Path) -> _Look | None:
     try:
         pyramid = Pyramid(read_frame(picture))
     except InputError:  # Reading the clip says what is wrong with it.
         return None
-    for face in search(pyramid, QUICK_SWEEPS, largest=True):
-        head = pyramid.crop(face.pose @ _HEAD, 32).astype(np.float32)
-        upper = normalize_contrast(still_crop(pyramid, face, 80), 80)[_UPPER_FACE]
-        return upper, head - cv2.GaussianBlur(head, (0, 0), 2)
-    return None
+    faces = search(pyramid, QUICK_SWEEPS, largest=True)
+    return _Look(pyramid, faces[0]) if faces else None
 
 
 def _size_in_pixels(picture: Path) -> tuple[int, int] | None:
