@@ -165,5 +165,5 @@ def _margin(view: View, person: Person, has_just_left: bool) -> float:
     # With no frame between them it is a cut, and its track has found the face to be another.
     is_back_soon = has_just_left and person.frames_missed > 0
     is_in_place = math.dist(center_of(view.pose), center_of(last.pose)) < side_of(last.pose)
-    least = _VOUCHED_FOR if is_back_soon and is_in_place else _SAME_PERSON
+    least = (_VOUCHED_FOR if is_in_place else _LIKELY_SAME) if is_back_soon else _SAME_PERSON
     return max(known.resemblance(view) for known in {last, person.rest.view}) - least

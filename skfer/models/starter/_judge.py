@@ -26,7 +26,7 @@ _RARER = -1.0  # The log of how often people go by the textbook, beside how ofte
 _LOOK_SHARE, _MOTION_SHARE = 0.4, 0.85  # Of the log-odds. The two models share some evidence.
 # Log-odds that a stern, lined or wide-eyed face can have for an expression while it is at rest.
 # Not so for a smile, whose look was learned from real ones.
-_BUILD = np.where(np.arange(len(CLASSES)) == _HAPPINESS, 0, 3.0)
+_BUILD = np.where(np.isin(CLASSES, ["happiness", NEUTRAL]), 0, 3.0)
 
 
 @cache
@@ -63,7 +63,9 @@ class Judge:
     def alone(self, look: Look, allowance: float = 1.0) -> np.ndarray:
         """The classes, where no resting face is known, with some of the allowance for build."""
         classes = _by_class(look.scores)
-        return with_neutral_odds(classes, neutral_odds(classes, allowance * _BUILD))
+        lead, most = classes - classes[_NEUTRAL], allowance * _BUILD
+        classes -= np.clip(2 * most - lead, 0, most)  # A plain expression needs no allowance.
+        return classes - np.logaddexp.reduce(classes)
 
     def together(self, look: Look, change: Change) -> np.ndarray:
         """The classes, given the change from a resting face."""
