@@ -90,13 +90,13 @@ class _Timeline:
                 last = seen
 
     def _key_for(self, seen: Observation) -> Observation:
-        """Of the judged frames on either side, the one whose intensity is nearer to its own."""
+        """Of the judged frames on either side, the one whose motion is more like its own."""
         keys = list(islice(self._keys, 3))
         last = max(place for place, key in enumerate(keys) if key.frame <= seen.frame)
         either = [key for key in keys[last : last + 2] if key.status == OK]
         if keys[last] is seen or either[-1].time - seen.time > _NEIGHBOUR_REACH:
             return either[0]
-        return min(either, key=lambda key: abs(key.intensity - seen.intensity))
+        return min(either, key=lambda key: math.dist(key.regions, seen.regions))
 
     def _beside(self, key: Observation) -> list[Observation]:
         place = self._keys.index(key)

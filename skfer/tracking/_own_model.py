@@ -38,8 +38,8 @@ class OwnModel:
         learned = min(max(movement_threshold(model), _LEAST_THRESHOLD), _MOST_THRESHOLD)
         self._threshold = learned if threshold is None else threshold
         frames, size = self._cropper.frames, self._cropper.size
-        count = {"still": 1}.get(frames, 2) if isinstance(frames, str) else frames
-        blank = predict_faces(self._of_faces, np.zeros((1, count, size, size), np.uint8))
+        self._count = {"still": 1}.get(frames, 2) if isinstance(frames, str) else frames
+        blank = predict_faces(self._of_faces, np.zeros((1, self._count, size, size), np.uint8))
         self.columns = [name for name in blank.columns if name != "movement"]
 
     def answer(self, rest: View, view: View, movement: float) -> dict[str, Any]:
@@ -48,8 +48,9 @@ class OwnModel:
         shown = [view] if self._cropper.frames == "still" else [rest, rest if is_still else view]
         try:
             faces = self._cropper.transform([[self._picture(one, rest) for one in shown]])
-        except NoFaceError:
-            return {}
+        except NoFaceError:  # Its detector misses what the mesh has found: take the mesh's box.
+            crops = np.array([one.pyramid.crop(one.pose, self._cropper.size) for one in shown])
+            faces = crops[None, np.linspace(0, len(shown) - 1, self._count).round().astype(int)]
         (row,) = predict_faces(self._of_faces, faces, gate=is_still).to_dict("records")
         scores = [value for name, value in row.items() if name.startswith("score_")]
         # The neutral rule's own score, where it has one: see `GatedClassifier`.

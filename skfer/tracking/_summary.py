@@ -3,11 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import dropwhile
 from typing import Any
 
 import pandas as pd
 
-_AVERAGED = re.compile(r"AU\d+|value")
+from skfer.tracking._regions import REGIONS
+
+# All but the action units and the numbers of a user's model.
+_NOT_AVERAGED = re.compile(r"score_.*|[xyz]_\d+|" + "|".join(REGIONS))
 
 
 class Summary:
@@ -23,7 +27,8 @@ class Summary:
 
     def add(self, row: Mapping[str, Any]) -> None:
         if self._averaged is None:
-            self._averaged = [name for name in row if _AVERAGED.fullmatch(name)]
+            models = list(dropwhile(lambda name: name != "rest_frame", row))[1:]
+            self._averaged = [name for name in models if not _NOT_AVERAGED.fullmatch(name)]
             scored = [name.removeprefix("score_") for name in row if name.startswith("score_")]
             self._classes = [name for name in scored if name not in self._averaged]
         if row["frame"] != self._frame:  # A frame lasts until the next.

@@ -199,3 +199,9 @@ def test_the_summary_adds_up_the_rows(run, smiling):
     assert person["share_happiness"] == (rows.label == "happiness").sum() / 80
     assert person["share_fear"] == 0
     assert person["AU12"] == pytest.approx(rows.AU12.mean())
+
+
+def test_a_model_answers_where_its_own_detector_finds_nothing(clips, smiling):
+    model = skfer.make_expression_pipeline(detector="viola-jones").fit(clips.data, clips.target)
+    rows, _ = track_expressions(smiling, model.set_params(crop__detector=lambda frame: [])).tables()
+    assert rows.label[[0, 40]].tolist() == ["neutral", "happiness"]
