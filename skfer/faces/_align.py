@@ -20,6 +20,8 @@ _CONTEXT = 1.5
 _WITH_CONTEXT = square_pose(0.5, 0.5, _CONTEXT)
 # Of the face's brightness. A dark wall or dark hair reverses the contrast of the face's outline.
 _DARK_SHARE, _DARKEST_SHARE = 0.6, 0.4
+# Likenesses, from London faces cut out on black: a weaker fit may owe this much to the outline.
+_BEYOND_AN_OUTLINE, _OUTLINE_WORTH = 0.7, 0.2
 
 
 def align_face(pyramid: Pyramid, pose: np.ndarray) -> tuple[np.ndarray, float]:
@@ -30,7 +32,10 @@ def align_face(pyramid: Pyramid, pose: np.ndarray) -> tuple[np.ndarray, float]:
     # Against black, the face's outline would outweigh its eyes and mouth.
     align = partial(_align, pyramid, darkest=round(_DARKEST_SHARE * face))
     fit = align(pose, dark_surround=True)
-    return fit if fit[1] > 0.7 else max(fit, align(pose, False), key=lambda fit: fit[1])
+    if fit[1] > _BEYOND_AN_OUTLINE:
+        return fit
+    pose, likeness = max(fit, align(pose, dark_surround=False), key=lambda fit: fit[1])
+    return pose, likeness if likeness > _BEYOND_AN_OUTLINE else max(likeness - _OUTLINE_WORTH, 0)
 
 
 def _align(

@@ -101,6 +101,11 @@ class Face:
         return square_pose(x, y, math.hypot(*across), math.atan2(across[1], across[0]))
 
     @cached_property
+    def to_crop(self) -> np.ndarray:
+        """The inverse of `pose`."""
+        return np.linalg.inv(self.pose)
+
+    @cached_property
     def _angles(self) -> tuple[float, float, float]:
         return head_angles(self.skull)
 

@@ -40,7 +40,7 @@ class RestingFace:
         self._surface = Surface(face.landmarks)
         self.skin = self._surface.seen(np.eye(4), face)
         self._meters: dict[float, MovementMeter] = {}
-        self._from_frame, self._large_crop = np.linalg.inv(face.pose), np.empty(0)
+        self._large_crop = np.empty(0)
 
     @cached_property
     def crop(self) -> np.ndarray:
@@ -59,7 +59,7 @@ class RestingFace:
         """Where its skin lies in another frame, by that frame's mesh."""
         if self.degrees_undone(face):
             return self.carried_to(face)
-        return self.skin.moved(face.pose @ self._from_frame)
+        return self.skin.moved(face.pose @ self.face.to_crop)
 
     def pair_with(self, pyramid: Pyramid, skin: Skin, size: int) -> np.ndarray:
         """Its own crop and another frame's."""
@@ -121,7 +121,7 @@ class MeshFollower(Follower):
     @property
     def drift(self) -> np.ndarray:
         """The motion in the picture's plane since the latest mesh."""
-        return self.pose @ np.linalg.inv(self.face.pose)
+        return self.pose @ self.face.to_crop
 
     def motion(self, pyramid: Pyramid) -> SkinMotion:
         return self.latest

@@ -20,7 +20,7 @@ _LEFT_BY_A_DEGREE = 0.0008  # Face widths, as after generated turns and nods of 
 _EYE_STRIP, _EYE_CELLS = np.s_[14:30, 8:56], np.s_[7:15, 4:28]
 _IN_EYES = (EYES[0] | EYES[1])[_EYE_STRIP][::2, ::2, None]
 _solver = cache(lambda: staged_solver(Brox()))
-_quick_solver = cache(lambda: staged_solver(Brox(inner=1, sweeps=7)))
+_quick_solver = cache(lambda: staged_solver(Brox(inner=1, sweeps=5)))
 _lid_solver = cache(lambda: staged_solver(Brox(inner=1, sweeps=4, sigma=0, finest_warps=2)))
 
 

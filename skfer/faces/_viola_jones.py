@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skfer.faces._align import align_face, clip_to_face
+from skfer.faces._align import LEAST_LIKENESS, align_face, clip_to_face
 from skfer.faces._geometry import (
     Pyramid,
     center_of,
@@ -35,8 +35,7 @@ _WINDOW_TO_FACE = square_pose(0.5, 0.5 + _BOX_DROP, 0.82)
 _TONES = np.rint(255 * np.log1p(np.arange(256) / 30) / np.log1p(255 / 30)).astype(np.uint8)
 _NO_CIRCLES = np.empty((0, 3))
 
-# With the mean face. Shirts reach the first, and fits to a London face's outline the second.
-_CHANCE_LIKENESS, _CLEAR_LIKENESS = 0.6, 0.7
+_CLEAR_LIKENESS = 0.65  # With the mean face. Patterns that are not faces stay near 0.6 or below.
 _PATIENCE = 1.6  # By how much the window shrinks before the mesh is asked about a doubtful hit.
 _SURROUNDINGS = square_pose(0.5, 0.5, 2.5)
 _AGREEMENT = 0.06  # Of a face's width. A mesh and a right alignment of a London face are closer.
@@ -90,10 +89,11 @@ def cascade_faces(
         while doubts and (side < least or doubts[0].window > side * _PATIENCE):
             alike = [doubt for doubt in doubts if overlap(doubt.pose, doubts[0].pose)]
             doubts = [doubt for doubt in doubts if not overlap(doubt.pose, alike[0].pose)]
-            pose = max(alike, key=lambda doubt: doubt.likeness).pose
+            _, pose, likeness = max(alike, key=lambda doubt: doubt.likeness)
             meshed = _second_opinion(pyramid, pose) if is_new(pose) else None
             if meshed and meshed.is_clear and is_new(meshed.pose):
-                faces.append(aligned_pose(pyramid, meshed))
+                is_right = _agrees(pose, likeness, meshed)
+                faces.append(pose if is_right else aligned_pose(pyramid, meshed))
     # An alignment that shrinks well below the least window has matched a speck.
     large_enough = (face for face in faces[len(known) :] if side_of(face) > 0.85 * _SMALLEST_SIDE)
     return sorted(large_enough, key=side_of, reverse=True)
@@ -120,8 +120,11 @@ def _second_opinion(pyramid: Pyramid, pose: np.ndarray) -> Face | None:
 def aligned_pose(pyramid: Pyramid, face: Face) -> np.ndarray:
     """The flat crop of a face that the mesh found: aligned like any other, unless that strays."""
     pose, likeness = align_face(pyramid, face.pose)
-    agrees = gap(pose, face.pose) < _AGREEMENT * side_of(face.pose)
-    return pose if agrees and likeness > _CHANCE_LIKENESS else face.pose
+    return pose if _agrees(pose, likeness, face) else face.pose
+
+
+def _agrees(pose: np.ndarray, likeness: float, face: Face) -> bool:
+    return likeness >= LEAST_LIKENESS and gap(pose, face.pose) < _AGREEMENT * side_of(face.pose)
 
 
 def _likeness_needed(pyramid: Pyramid, pose: np.ndarray) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice, takewhile
 
 from skfer.tracking._observations import OK, Observation
-from skfer.tracking._people import Person
+from skfer.tracking._people import Person, Rest
 from skfer.tracking._rows import Row, RowMaker
 
 _MOST_WAITING = 480  # Frames. It bounds memory at any frame rate.
@@ -61,6 +61,7 @@ class _Timeline:
         self._keys: deque[Observation] = deque()  # Those with a look, from the last but one out.
         self._answered: Observation | None = None
         self._answer: Row = {}
+        self._alike_rests: tuple[Rest, Rest] | None = None
 
     def add(self, seen: Observation) -> None:
         self.waiting.append(seen)
@@ -83,7 +84,11 @@ class _Timeline:
 
     def _measure_again(self, due: Observation) -> None:
         """From a resting face that has turned up since, for all that are still held back."""
-        if due.rest is not due.person.rest:
+        rests = due.rest, due.person.rest
+        if rests[0] is not rests[1] and rests != self._alike_rests:
+            if rests[0].is_like(rests[1]):
+                self._alike_rests = rests
+                return
             last = None
             for seen in (due, *self.waiting):
                 seen.measure(last)

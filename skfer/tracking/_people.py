@@ -22,6 +22,8 @@ _MOST_ABSENT = 32
 _MOST_CANDIDATES = 24
 _CANDIDATE_EVERY = 0.35  # Seconds at first. It grows, so that the candidates span about a minute.
 _LONGEST_PAUSE = 2.5
+_ALIKE = 0.004  # Face widths.
+_SAME_EYES = 0.2  # One minus their correlation.
 _FEWEST_ODDS, _MOST_ODDS = 20, 100  # About 4 and 20 seconds.
 # Log-odds, set on generated videos, in which a face at rest has 3.5 or more for neutral.
 _MARGIN, _MOST_STEADINESS = 0.9, 3.2
@@ -37,6 +39,14 @@ class Rest:
     frame: int
     is_at_rest: bool
     _baselines: list[Baseline] = field(default_factory=list, init=False)
+
+    def is_like(self, other: "Rest") -> bool:
+        """Whether both are at rest, and so alike that either will do."""
+        if not (self.is_at_rest and other.is_at_rest):
+            return False
+        own, face = self.view.as_rest, other.view.face
+        motion = own.compare(other.view.pyramid, own.skin_at(face), own.degrees_undone(face))
+        return motion.strength < _ALIKE and max(motion.eye_changes) < _SAME_EYES
 
     def change_to(self, view: View, skin: Skin) -> Change:
         own, later = self.view.as_rest.pair_with(view.pyramid, skin, len(self.look.crop))
@@ -94,6 +104,11 @@ class Person:
             ordered = sorted(self._odds)
             low, usual, high = (ordered[int(share * len(ordered))] for share in (0.45, 0.6, 0.8))
             self.steadiness = min(max(usual - _MARGIN - (high - low) / 2, 0), _MOST_STEADINESS)
+
+    def own_odds(self, odds: float) -> float:
+        """The log-odds of neutral for this person: even at `steadiness`, and unchanged if usual."""
+        above = odds - self.steadiness
+        return min(odds, max(above, above * (1 + self.steadiness / _MARGIN)))
 
     def _rest_on(self, rest: Rest) -> None:
         self.rest = rest

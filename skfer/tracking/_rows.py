@@ -25,7 +25,7 @@ Row = dict[str, Any]
 _SCORES = [f"score_{name}" for name in CLASSES]
 _POSE = "box_x", "box_y", "box_side", "yaw", "pitch", "roll", "confidence"
 _LANDMARKS = [f"{axis}_{point}" for point in range(468) for axis in "xyz"]
-_NEIGHBOUR_WEIGHT = 0.75  # So that two neighbours outvote one answer, and one does not.
+_NEIGHBOUR_WEIGHT = 0.6  # So that two neighbours outvote one answer, and one does not.
 
 
 class RowMaker:
@@ -99,8 +99,8 @@ class RowMaker:
         classes = seen.judged_by(self._judge)
         if seen.person.speech.is_speaker(seen.time):
             return allowing_for_speech(classes, seen.look)
-        steadiness = seen.person.steadiness if seen.change else 0
-        return with_neutral_odds(classes, neutral_odds(classes) - steadiness)
+        odds = neutral_odds(classes)
+        return with_neutral_odds(classes, seen.person.own_odds(odds) if seen.change else odds)
 
     def _movement(self, seen: Observation) -> float:
         """A user's model has not learned speech, so the look must vouch for the movement then."""

@@ -123,9 +123,12 @@ class Tracker:
     ) -> Observation:
         person, last = track.person, self._latest.get(track)
         seen = Observation(number, self._time, person, track.view)
+        if last and not track.view.is_meshed and self._is_due(last, self._keys[track]):
+            track.mesh_now(frame, self._time)
         if last and not track.view.is_meshed:
             seen.status, motion = last.status, seen.measure(last)
-            if self._needs_answer(seen, last, self._keys[track]):
+            has_left = seen.status == OK != status_of(seen.view, is_covered=False)
+            if has_left or abs(seen.intensity - last.intensity) > _JUMP:
                 track.mesh_now(frame, self._time)
         if track.view.is_meshed:
             view, self._keys[track] = track.view, seen
@@ -141,16 +144,13 @@ class Tracker:
             person.speech.add(self._time, motion)
         return seen
 
-    def _needs_answer(self, seen: Observation, last: Observation, key: Observation) -> bool:
-        """Whether to run the mesh and the model, given the last frame and the last with them."""
-        if abs(seen.intensity - last.intensity) > _JUMP:
-            return True
-        if seen.status == OK and status_of(seen.view, is_covered=False) != OK:
-            return True
-        measures = zip([seen.intensity, *seen.regions], [key.intensity, *key.regions], strict=True)
-        is_due = seen.time - key.time >= self._classify_every - 1e-3
-        is_fading = _STIR / 2 < key.intensity > 2 * seen.intensity
-        return is_due and (is_fading or any(abs(now - then) > _STIR for now, then in measures))
+    def _is_due(self, last: Observation, key: Observation) -> bool:
+        """Whether the face had changed by the last frame since the model's last answer, `key`."""
+        if self._time - key.time < self._classify_every - 1e-3:
+            return False
+        measures = zip([last.intensity, *last.regions], [key.intensity, *key.regions], strict=True)
+        is_fading = _STIR / 2 < key.intensity > 2 * last.intensity
+        return is_fading or any(abs(now - then) > _STIR for now, then in measures)
 
 
 def _is_behind(track: Track, tracks: list[Track]) -> bool:

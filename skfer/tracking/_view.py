@@ -35,7 +35,7 @@ class View:
 
     @property
     def drift(self) -> np.ndarray:
-        return self.pose @ np.linalg.inv(self.face.pose)
+        return self.pose @ self.face.to_crop
 
     @cached_property
     def as_rest(self) -> RestingFace:

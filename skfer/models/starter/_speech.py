@@ -2,9 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 
+import cv2
+import numpy as np
+
 from skfer.faces import SkinMotion
 
-_UPPER_LIP, _LOWER_LIP = (slice(19, 22), slice(13, 19), 1), (slice(25, 29), slice(13, 19), 1)
+_UPPER_LIP, _LOWER_LIP = np.s_[19:22, 13:19], np.s_[25:29, 13:19]
 _LEAST_STROKE = 0.012  # Face widths. Syllables in GRID make 0.015 to 0.06, and noise under 0.005.
 _LEAST_REVERSALS = 3  # One expression makes one, and a quick second one two more.
 _BEFORE, _AFTER, _PAUSE = 1.0, 0.7, 2  # Seconds.
@@ -18,7 +21,7 @@ class SpeechSpotter:
         self._extreme, self._extreme_time, self._direction = 0.0, 0.0, 0
 
     def add(self, time: float, motion: SkinMotion) -> None:
-        opening = float(motion.skin[_LOWER_LIP].mean() - motion.skin[_UPPER_LIP].mean())
+        opening = cv2.mean(motion.skin[_LOWER_LIP])[1] - cv2.mean(motion.skin[_UPPER_LIP])[1]
         step = opening - self._extreme
         if step * self._direction <= 0:
             if abs(step) < _LEAST_STROKE:
