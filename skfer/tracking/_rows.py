@@ -25,7 +25,7 @@ Row = dict[str, Any]
 _SCORES = [f"score_{name}" for name in CLASSES]
 _POSE = "box_x", "box_y", "box_side", "yaw", "pitch", "roll", "confidence"
 _LANDMARKS = [f"{axis}_{point}" for point in range(468) for axis in "xyz"]
-_NEIGHBOUR_WEIGHT = 0.6  # So that two neighbours outvote one answer, and one does not.
+_NEIGHBOUR_WEIGHT = 0.75  # So that two neighbours outvote one answer, and one does not.
 
 
 class RowMaker:

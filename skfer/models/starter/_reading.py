@@ -13,15 +13,17 @@ from skfer.faces import (
     MeshFollower,
     OpenClip,
     Sighting,
+    degrees_between,
     mirrored_alike,
 )
 from skfer.models.starter._features import SIZE, Baseline, Change
 from skfer.models.starter._judge import CLASSES, Judge, Look, allowing_for_speech
-from skfer.models.starter._resting import CLEARLY_MORE, NOT_AT_REST, resting_looks, typical_first
+from skfer.models.starter._resting import NOT_AT_REST, resting_looks, typical_first
 from skfer.models.starter._speech import SpeechSpotter
 
 _PHOTOGRAPH_ALLOWANCE = 1 / 3  # A photograph that is given by itself often does show something.
 _BACKWARD_RARER = 1.0  # The log of how much more often a pair is in the right order.
+_DEGREES_A_DOUBT = 40  # A turn that moves the restfulness of the training people by about 1.
 _PROBES = 10  # Frames of a clip whose look is judged.
 _USUAL_RATE = 25  # Frames a second, for the rhythm of speech.
 
@@ -71,7 +73,11 @@ class SampleReader:
         if max(first.look.restfulness, second.look.restfulness) < NOT_AT_REST:
             return self._alone(second)
         forward = self._between(first, second) if first.look.restfulness >= NOT_AT_REST else None
-        if forward and second.look.restfulness < first.look.restfulness + CLEARLY_MORE:
+        # Looks from different sides compare less well.
+        doubt = (
+            _BACKWARD_RARER + degrees_between(first.look.face, second.look.face) / _DEGREES_A_DOUBT
+        )
+        if forward and second.look.restfulness < first.look.restfulness + doubt:
             return forward
         backward = self._between(second, first)
         if forward and forward.neutrality < backward.neutrality + _BACKWARD_RARER:
