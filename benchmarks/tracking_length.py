@@ -19,9 +19,9 @@ import re, sys, time
 from pathlib import Path
 from skfer.cli._track import track
 primer, video = map(Path, sys.argv[1:])
-track(primer)
+track([primer])
 start = time.process_time()
-track(video, output=video.with_suffix(".rows.csv"))
+track([video], output=video.with_suffix(".rows.csv"))
 peak = re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]
 print(time.process_time() - start, int(peak) / 1024)
 """

@@ -39,6 +39,8 @@ class OpenClip:
     def __init__(self, clip: Clip, detector: Detector, rank: int = 0) -> None:
         self._clip, self._detector, self._rank = clip, detector, rank
         self._open()
+        if clip.length == 2:
+            self.follower.expect_one_frame()
 
     def crops(self, size: int, frames: str | int, by_motion: bool, stabilize: bool) -> np.ndarray:
         """Return uint8 `(T, size, size)`, for the parameters of `FaceCropper`."""

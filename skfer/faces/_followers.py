@@ -63,6 +63,9 @@ class Follower(ABC):
             )
         return self.first_place
 
+    def expect_one_frame(self) -> None:  # noqa: B027
+        """No apex has to be spotted, so the skin's motion need not be measured finely."""
+
     def mesh(self, pyramid: Pyramid, place: Place) -> Face | None:
         """The mesh of a frame that has been followed."""
         return fit_mesh(pyramid, place.pose)

@@ -43,6 +43,12 @@ def overlap(one: np.ndarray, other: np.ndarray) -> bool:
     return math.dist(center_of(one), center_of(other)) < 0.45 * max(side_of(one), side_of(other))
 
 
+def room_beside(pose: np.ndarray, shape: tuple[int, ...]) -> float:
+    """The widest strip of a frame that a square leaves free, in sides of the square."""
+    (x, y), (height, width) = center_of(pose), shape
+    return max(x, y, width - x, height - y) / side_of(pose) - 0.5
+
+
 @lru_cache
 def from_pixels(width: int, height: int | None = None) -> np.ndarray:
     """The matrix from a crop's pixels to its unit square."""

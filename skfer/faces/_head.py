@@ -8,7 +8,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from skfer.faces._geometry import Pyramid, center_of, from_pixels, overlap, side_of, square_pose
+from skfer.faces._geometry import (
+    Pyramid,
+    center_of,
+    from_pixels,
+    overlap,
+    room_beside,
+    side_of,
+    square_pose,
+)
 from skfer.flow import Brox, FlowTo, staged_solver
 
 # Head motion is fitted on the top rows of a small crop: the mouth says nothing about the skull.
@@ -52,7 +60,8 @@ class Head:
         face that the detector vouches for is taken, unless it was someone else's before.
         """
         fit = self.fit(pyramid, guess)
-        if fit.correlation >= _SURELY_SAME:
+        is_alone = room_beside(fit.pose, pyramid.shape) < 1
+        if fit.correlation >= (PROBABLY_SAME if is_alone else _SURELY_SAME):
             return fit
         rivals = self._rivals(pyramid, fit.pose if fit.correlation >= _LEAST_SAME else None)
         fits = [fit, *(self.fit(pyramid, rival) for rival in rivals)]

@@ -36,7 +36,7 @@ class RestingFace:
     """The face that others are measured against. They are all unwrapped under its shape."""
 
     def __init__(self, pyramid: Pyramid, face: Face) -> None:
-        self.pyramid, self.face = pyramid, face
+        self.pyramid, self.face, self.effort = pyramid, face, "quick"
         self._surface = Surface(face.landmarks)
         self.skin = self._surface.seen(np.eye(4), face)
         self._meters: dict[float, MovementMeter] = {}
@@ -75,7 +75,7 @@ class RestingFace:
         most = max(own, other, key=abs)
         own, other = shared_mirroring(own, most), shared_mirroring(other, most)
         if own not in self._meters:
-            self._meters[own] = MovementMeter(mirrored(self.crop, own), quick=True)
+            self._meters[own] = MovementMeter(mirrored(self.crop, own), self.effort)
         return SkinMotion(self._meters[own], mirrored(skin.crop(pyramid, SIZE), other), turned)
 
     def steadied(self, pyramid: Pyramid, skin: Skin) -> Skin:
@@ -122,6 +122,9 @@ class MeshFollower(Follower):
     def drift(self) -> np.ndarray:
         """The motion in the picture's plane since the latest mesh."""
         return self.pose @ self.face.to_crop
+
+    def expect_one_frame(self) -> None:
+        self.rest.effort = "head"
 
     def motion(self, pyramid: Pyramid) -> SkinMotion:
         return self.latest

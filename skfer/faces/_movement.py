@@ -19,21 +19,25 @@ _FACE_INDEX, _SKIN_INDEX = np.flatnonzero(FACE), np.flatnonzero(SKIN_CELLS)
 _LEFT_BY_A_DEGREE = 0.0008  # Face widths, as after generated turns and nods of London faces.
 _EYE_STRIP, _EYE_CELLS = np.s_[14:30, 8:56], np.s_[7:15, 4:28]
 _IN_EYES = (EYES[0] | EYES[1])[_EYE_STRIP][::2, ::2, None]
-_solver = cache(lambda: staged_solver(Brox()))
-_quick_solver = cache(lambda: staged_solver(Brox(inner=1, sweeps=5)))
-_lid_solver = cache(lambda: staged_solver(Brox(inner=1, sweeps=4, sigma=0, finest_warps=2)))
+_FLOWS = {
+    "full": Brox(),
+    "quick": Brox(inner=1, sweeps=5),
+    "head": Brox(inner=1, sweeps=7, finest_warps=0),  # At half the size, which shows a turn.
+    "lids": Brox(inner=1, sweeps=4, sigma=0, finest_warps=2),
+}
+_solver = cache(lambda effort: staged_solver(_FLOWS[effort]))
 
 
 class MovementMeter:
     """Compares crops of one head, of any size, with a neutral crop."""
 
-    def __init__(self, neutral: np.ndarray, quick: bool = False) -> None:
+    def __init__(self, neutral: np.ndarray, effort: str = "full") -> None:
         self.lighting = Lighting(neutral)
-        self.flow_to = (_quick_solver if quick else _solver)()(self.lighting.neutral)
+        self.flow_to = _solver(effort)(self.lighting.neutral)
 
     @cached_property
     def lid_flow_to(self) -> FlowTo:
-        return _lid_solver()(self.lighting.neutral[_EYE_STRIP])
+        return _solver("lids")(self.lighting.neutral[_EYE_STRIP])
 
     def movement(self, crop: np.ndarray) -> float:
         """The root mean square of the flow over the face, less its median, in face widths."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from skfer._opencv import serial_opencv
-from skfer.faces._geometry import Pyramid, center_of, gap, overlap, side_of
+from skfer.faces._geometry import Pyramid, gap, overlap, room_beside, side_of, square_pose
 from skfer.faces._mesh import Face, fit_mesh
 from skfer.faces._networks import FAR_DETECTOR, NEAR_DETECTOR
 from skfer.faces._proposals import propose, tiles, whole_frame
@@ -19,6 +19,7 @@ Sweep = Callable[[Pyramid, float, list[np.ndarray]], Iterable[np.ndarray]]
 _MARGIN = 1.3  # Around the frame, for a face that fills it.
 _FAR_REACH = 1 / 16  # The smallest share of its view in which the far detector is reliable.
 _MOST_HALVINGS = 3
+_CROP_TO_SQUARE = square_pose(0.5, 0.53, 0.99)  # The mesh's, at the median of the London faces.
 _HEAD_WIDTH = 1.3  # In face widths: the room that a larger face would need, with its head.
 
 
@@ -94,11 +95,10 @@ def search(
 def _portrait(pyramid: Pyramid) -> Face | None:
     """A frontal face that leaves no room for a larger one. The cascade finds that soonest."""
     least = max(pyramid.shape) / (2 * _HEAD_WIDTH + 1)
-    if (pose := first_clear_face(pyramid, least)) is None:
+    pose = first_clear_face(pyramid, least)
+    if pose is None or room_beside(pose, pyramid.shape) > _HEAD_WIDTH:
         return None
-    (x, y), (height, width) = center_of(pose), pyramid.shape
-    has_room = max(x, y, width - x, height - y) > (0.5 + _HEAD_WIDTH) * side_of(pose)
-    face = None if has_room else fit_mesh(pyramid, pose)
+    face = fit_mesh(pyramid, pose @ _CROP_TO_SQUARE)
     return face if face and face.is_clear else None
 
 

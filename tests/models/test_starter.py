@@ -95,7 +95,7 @@ def test_every_class_is_recalled_on_unseen_drawn_faces(model):
 
 def test_real_photographs_of_unseen_people(model, shared_data):
     right = {row["clips"]: row["%"] for row in starter.real_photographs(model, shared_data)}
-    assert min(right["frontal pair"], right["frontal pair, backwards"]) >= 95
+    assert min(right["frontal pair"], right["frontal and turned at rest"]) >= 95
     assert min(right.values()) >= 90
 
 
