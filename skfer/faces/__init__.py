@@ -4,6 +4,7 @@ Users need `FaceCropper`, `find_faces`, `Face` and `locate_face`. The rest serve
 packages.
 """
 
+from skfer import _opencv  # noqa: F401 (first, since it explains a damaged OpenCV)
 from skfer.faces._align import normalize_contrast
 from skfer.faces._crop import OpenClip, Sighting
 from skfer.faces._cropper import FaceCropper

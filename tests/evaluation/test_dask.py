@@ -34,7 +34,9 @@ class Fatal(sklearn.base.BaseEstimator):
         is_worker = multiprocessing.parent_process() is not None
         if is_worker and (here / "always").exists():
             os.kill(os.getpid(), signal.SIGKILL)
-        if is_worker and len((here / "pids").read_text().split()) >= 12:
+        pids = (here / "pids").read_text().split()
+        # Data that joblib has scattered to only one worker would die with it.
+        if is_worker and len(pids) >= 12 and len(set(pids)) > 1:
             try:
                 (here / "armed").unlink()
                 os.kill(os.getpid(), signal.SIGKILL)

@@ -49,7 +49,9 @@ def test_each_unit_has_the_f1_and_auc_of_scikit_learn(model, score):
         )
         for train, test in CV.split(X, y, GROUPS)
     ]
-    precision, recall, f1, present = metrics.precision_recall_fscore_support(y, predicted)
+    precision, recall, f1, present = metrics.precision_recall_fscore_support(
+        y, predicted, average=None
+    )
     expected = [f1, np.mean(aucs, axis=0), precision, recall, present, [120] * 3]
     assert result.by_target.index.tolist() == ["AU12", "AU01", "AU06"]
     np.testing.assert_allclose(result.by_target.to_numpy().T, expected)

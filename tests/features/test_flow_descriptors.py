@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+import skfer
 from skfer import HOF, HOOF, LMP, MDMO, BiWOOF, OpticalStrain, RawFlow
 
 Y, X = np.mgrid[:40, :40]
@@ -137,10 +138,12 @@ def plain_lmp_cell(flow, top, left, side):
 
 
 @pytest.mark.parametrize("jitter", [0, 0.15, 1])
-def test_lmp_agrees_with_a_plain_statement_of_it(flows, jitter):
-    flow = 3 * flows[2, 0] + np.random.default_rng(0).normal(0, jitter, (64, 64, 2)).astype(
-        np.float32
-    )
+def test_lmp_agrees_with_a_plain_statement_of_it(clips, jitter):
+    # One fixed crop: a vector on the edge of a bin may round either way.
+    faces = skfer.FaceCropper(64, detector="viola-jones").transform(clips.data[2:3])
+    flow = 3 * skfer.OpticalFlow().transform(faces)[0, 0] + np.random.default_rng(0).normal(
+        0, jitter, (64, 64, 2)
+    ).astype(np.float32)
     expected = [plain_lmp_cell(flow, 16 * y + 6, 16 * x + 6, 5) for y, x in np.ndindex(4, 4)]
     assert np.any(expected)
     np.testing.assert_array_equal(

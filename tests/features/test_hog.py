@@ -10,7 +10,7 @@ from skfer.features import soft_hog
 
 @pytest.fixture(scope="module")
 def large_faces(clips):
-    return FaceCropper(128).transform(clips.data[:2])
+    return FaceCropper(128, detector="viola-jones").transform(clips.data[:2])
 
 
 def test_static_hog_agrees_with_scikit_image_in_value_and_order(large_faces):

@@ -9,6 +9,7 @@ from sklearn.metrics import r2_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from skfer import (
     HOF,
@@ -69,8 +70,8 @@ def test_units_go_through_a_recipe_and_its_file(
 @pytest.mark.parametrize(
     "classifier",
     [
-        OneVsRestClassifier(LogisticRegression(C=100)),
-        MultiOutputClassifier(LogisticRegression(C=100)),
+        OneVsRestClassifier(make_pipeline(StandardScaler(), LogisticRegression())),
+        MultiOutputClassifier(make_pipeline(StandardScaler(), LogisticRegression())),
         RandomForestClassifier(20, random_state=0),
     ],
     ids=lambda classifier: type(classifier).__name__,

@@ -11,6 +11,7 @@ from skfer.models.starter._judge import Look
 _SURELY_AT_REST, _AT_REST, NOT_AT_REST = 1.0, 0.0, -4.0
 CLEARLY_MORE = 1.5  # 95% of their smiles are less restful than their own neutral face by this.
 _INNER_LIPS, _SHUT = [13, 14], 0.025  # The gap between them, in face widths.
+_UPPER_LIDS, _LOWER_LIDS, _BLINK = [159, 386], [145, 374], 0.01  # How far the gap narrows.
 _FRONTAL = 15  # Degrees.
 
 
@@ -18,9 +19,13 @@ def resting_looks(looks: Sequence[Look], is_speaker: bool) -> list[int]:
     """Which of a person's looks pass as being at rest.
 
     Shut lips come first, since a mouth that is rounded in speech looks more restful than any.
+    So does a blink.
     """
     possible = [at for at, look in enumerate(looks) if look.restfulness > NOT_AT_REST]
     chosen = [at for at in possible if _lip_gap(looks[at]) < _SHUT] or possible
+    if chosen:
+        usual = np.median([_lid_gap(looks[at]) for at in chosen])
+        chosen = [at for at in chosen if _lid_gap(looks[at]) >= usual - _BLINK]
     if not chosen or is_speaker:
         return chosen
     highest = max(looks[at].restfulness for at in chosen)
@@ -40,6 +45,10 @@ def typical_first(looks: Sequence[Look]) -> list[int]:
     distances = np.square(features - features.mean(axis=0)).sum(axis=1)
     turns = np.array([max(abs(look.face.yaw), abs(look.face.pitch), _FRONTAL) for look in looks])
     return np.lexsort((distances, np.ceil(turns / _FRONTAL))).tolist()
+
+
+def _lid_gap(look: Look) -> float:
+    return float(np.mean(look.face.shape[_LOWER_LIDS, 1] - look.face.shape[_UPPER_LIDS, 1]))
 
 
 def _lip_gap(look: Look) -> float:
