@@ -34,9 +34,7 @@ class Fatal(sklearn.base.BaseEstimator):
         is_worker = multiprocessing.parent_process() is not None
         if is_worker and (here / "always").exists():
             os.kill(os.getpid(), signal.SIGKILL)
-        pids = (here / "pids").read_text().split()
-        # Data that joblib has scattered to only one worker would die with it.
-        if is_worker and len(pids) >= 12 and len(set(pids)) > 1:
+        if is_worker and len((here / "pids").read_text().split()) >= 12:
             try:
                 (here / "armed").unlink()
                 os.kill(os.getpid(), signal.SIGKILL)
@@ -106,7 +104,9 @@ def test_a_comparison_outlives_a_worker_and_equals_the_serial_one(cluster, arm, 
     pd.testing.assert_frame_equal(scores("dask", "--scheduler", cluster.scheduler_address), serial)
 
 
-def test_a_search_outlives_a_worker_and_equals_the_serial_one(cluster, arm, manifest):
+def test_a_search_outlives_a_worker_and_equals_the_serial_one(cluster, arm, manifest, monkeypatch):
+    # What joblib scatters can die with a worker, as docs/clusters.md says. So it scatters nothing.
+    monkeypatch.setattr("joblib._dask.sizeof", lambda argument: 0)
     clips = load_manifest(manifest)
     model = make_pipeline(
         skfer.FaceCropper(64),

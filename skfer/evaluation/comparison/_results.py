@@ -104,7 +104,8 @@ class Comparison:
             ]
             draws = self._draws(places)
             ranks = rankdata(-np.nan_to_num(draws, nan=-1).round(9), axis=0)
-            best = draws[ranks[:, 0].argmin()]
+            seconds = [self.outcomes[place].seconds for place in places]
+            best = draws[np.lexsort((seconds, ranks[:, 0]))[0]]  # Of tied ones, the first listed.
             columns = (
                 _interval("score", draws)
                 | _interval("rank", ranks)
