@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from skfer.faces._align import MEAN_FACE_SIZE, normalize_contrast
+from skfer.faces._align import MEAN_FACE_SIZE
 from skfer.faces._geometry import Pyramid, square_pose
 from skfer.faces._landmarks import pupil_pose
+from skfer.faces._light import normalize_contrast
 from skfer.io import read_frame
 
 MARGIN = MEAN_FACE_SIZE // 4

@@ -5,15 +5,15 @@ packages.
 """
 
 from skfer import _opencv  # noqa: F401 (first, since it explains a damaged OpenCV)
-from skfer.faces._align import normalize_contrast
 from skfer.faces._crop import OpenClip, Sighting
 from skfer.faces._cropper import FaceCropper
 from skfer.faces._detectors import MeshDetector, locate_face
 from skfer.faces._geometry import Pyramid, center_of, side_of, square_pose
 from skfer.faces._head import Head
-from skfer.faces._head_flow import HeadFlow
+from skfer.faces._head_flow import Leftover, leftover_of
 from skfer.faces._key_frames import KeyFrameSpotter
 from skfer.faces._landmarks import CROP_PUPILS, PUPIL_DISTANCE
+from skfer.faces._light import exposure, normalize_contrast
 from skfer.faces._mesh import MEAN_MESH, Face, fit_mesh, moved
 from skfer.faces._mesh_follower import MeshFollower, RestingFace, degrees_between
 from skfer.faces._movement import MovementMeter, SkinMotion
@@ -30,8 +30,8 @@ __all__ = [
     "Face",
     "FaceCropper",
     "Head",
-    "HeadFlow",
     "KeyFrameSpotter",
+    "Leftover",
     "MeshDetector",
     "MeshFollower",
     "MovementMeter",
@@ -44,8 +44,10 @@ __all__ = [
     "center_of",
     "correlation",
     "degrees_between",
+    "exposure",
     "find_faces",
     "fit_mesh",
+    "leftover_of",
     "locate_face",
     "mirrored",
     "mirrored_alike",

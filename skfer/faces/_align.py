@@ -8,10 +8,11 @@ import cv2
 import numpy as np
 
 from skfer.faces._geometry import Pyramid, center_of, side_of, square_pose
+from skfer.faces._light import normalize_contrast
 from skfer.io import read_frame
 
 MEAN_FACE_SIZE = 64
-LEAST_LIKENESS = 0.4  # Below this, an alignment is no better than the detector's box.
+LEAST_CORRELATION = 0.4  # Below this, an alignment is no better than the detector's box.
 # Side of the face in pixels, most steps, and the step at which to stop.
 _STAGES = ((16, 20, 0.01), (48, 12, 0.002))
 # Zoom, turn and the two shifts, in the six numbers of an affine map.
@@ -20,7 +21,7 @@ _CONTEXT = 1.5
 _WITH_CONTEXT = square_pose(0.5, 0.5, _CONTEXT)
 # Of the face's brightness. A dark wall or dark hair reverses the contrast of the face's outline.
 _DARK_SHARE, _DARKEST_SHARE = 0.6, 0.4
-# Likenesses, from London faces cut out on black: a weaker fit may owe this much to the outline.
+# Correlations, from London faces cut out on black: a weaker fit may owe this much to the outline.
 _BEYOND_AN_OUTLINE, _OUTLINE_WORTH = 0.7, 0.2
 
 
@@ -34,8 +35,10 @@ def align_face(pyramid: Pyramid, pose: np.ndarray) -> tuple[np.ndarray, float]:
     fit = align(pose, dark_surround=True)
     if fit[1] > _BEYOND_AN_OUTLINE:
         return fit
-    pose, likeness = max(fit, align(pose, dark_surround=False), key=lambda fit: fit[1])
-    return pose, likeness if likeness > _BEYOND_AN_OUTLINE else max(likeness - _OUTLINE_WORTH, 0)
+    pose, correlation = max(fit, align(pose, dark_surround=False), key=lambda fit: fit[1])
+    return pose, correlation if correlation > _BEYOND_AN_OUTLINE else max(
+        correlation - _OUTLINE_WORTH, 0
+    )
 
 
 def _align(
@@ -43,7 +46,7 @@ def _align(
 ) -> tuple[np.ndarray, float]:
     from skfer.faces._kernels import match_template
 
-    aligned, likeness = pose, 0.0
+    aligned, correlation = pose, 0.0
     for size, steps, tolerance in _STAGES:
         side = round(size * _CONTEXT)
         patch = pyramid.sample(aligned @ _WITH_CONTEXT, side)
@@ -51,18 +54,20 @@ def _align(
         probes = _probes(size, dark_surround)
         middle = (side - 1) / 2
         warp = np.array([[size, 0, middle], [0, size, middle]])
-        likeness = match_template(normalize_contrast(patch, size), probes, warp, steps, tolerance)
+        correlation = match_template(
+            normalize_contrast(patch, size), probes, warp, steps, tolerance
+        )
         # The affine fit absorbs a long or a wide face. Only its similarity part moves the crop.
         (a, b, x), (c, d, y) = warp.tolist()
         zoom, roll = math.hypot(a + d, c - b) / (2 * size), math.atan2(c - b, a + d)
         stretch = math.hypot(a - d, c + b) / (2 * size)
-        if not (likeness > 0.3 and 0.6 < zoom < 1.5 and abs(roll) < 0.6 and stretch < 0.2):
+        if not (correlation > 0.3 and 0.6 < zoom < 1.5 and abs(roll) < 0.6 and stretch < 0.2):
             return pose, 0.0
         shift = (x - middle) / size, (y - middle) / size
         aligned = aligned @ square_pose(0.5 + shift[0], 0.5 + shift[1], zoom, roll)
     if math.dist(center_of(aligned), center_of(pose)) > 0.25 * side_of(pose):
         return pose, 0.0
-    return aligned, likeness
+    return aligned, correlation
 
 
 def _face_and_surround(patch: np.ndarray) -> tuple[float, float]:
@@ -81,13 +86,6 @@ def clip_to_face(patch: np.ndarray, face_size: int) -> np.ndarray:
     from skfer.faces._contrast_kernels import brightest_of_face
 
     return np.minimum(patch, brightest_of_face(patch, face_size))
-
-
-def normalize_contrast(patch: np.ndarray, face_size: int) -> np.ndarray:
-    """Remove the light from a square patch: subtract its local mean, divide by its deviation."""
-    from skfer.faces._contrast_kernels import local_contrast
-
-    return local_contrast(patch, face_size)
 
 
 def mean_face(dark_surround: bool = False) -> np.ndarray:

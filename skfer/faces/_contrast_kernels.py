@@ -40,17 +40,6 @@ def _mean_and_deviation(pixels: np.ndarray) -> tuple[float, float]:
     return mean, np.sqrt(max(squares / pixels.size - mean * mean, 0))
 
 
-@brief_kernel
-def standardize(crop: np.ndarray, band: np.ndarray) -> np.ndarray:
-    """A crop as float32, scaled so that a band of it has mean 0 and a deviation near 30."""
-    mean, deviation = _mean_and_deviation(crop[band[0] : band[1], band[2] : band[3]])
-    gain, result = float32(30 / (deviation + 0.5)), np.empty(crop.shape, float32)
-    for y in range(crop.shape[0]):
-        for x in range(crop.shape[1]):
-            result[y, x] = (float32(crop[y, x]) - float32(mean)) * gain
-    return result
-
-
 @kernel
 def brightest_of_face(patch: np.ndarray, face_size: int) -> int:
     """Three deviations above the mean of the face in the middle of a square patch."""
@@ -108,19 +97,17 @@ def _blurred(image: np.ndarray, bumps: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def split_light(
-    crop: np.ndarray, weights: np.ndarray, per_weight: np.ndarray, bumps: np.ndarray
-) -> np.ndarray:
+def split_light(crop: np.ndarray, per_weight: np.ndarray, bumps: np.ndarray) -> np.ndarray:
     """A square crop's local brightness and contrast, which the light sets, and the detail left.
 
-    Local means are under `weights`, and `per_weight` is one over the blurred weights.
+    `per_weight` is one over the blur of a crop of ones.
     """
     side, total = len(crop), float32(0)
     parts = np.empty((3, side, side), float32)
     brightness, contrast, detail = parts[0], parts[1], parts[2]
     for y in range(side):
         for x in range(side):
-            contrast[y, x] = float32(crop[y, x]) * weights[y, x]
+            contrast[y, x] = float32(crop[y, x])
     blurred = _blurred(contrast, bumps)
     for y in range(side):
         for x in range(side):
@@ -128,7 +115,7 @@ def split_light(
         for x in range(side):
             detail[y, x] = float32(crop[y, x]) - brightness[y, x]
         for x in range(side):
-            contrast[y, x] = detail[y, x] * detail[y, x] * weights[y, x]
+            contrast[y, x] = detail[y, x] * detail[y, x]
     energy = _blurred(contrast, bumps)
     for y in range(side):
         for x in range(side):

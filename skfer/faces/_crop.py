@@ -156,9 +156,3 @@ def _end_of_fade(clip: Clip) -> int:
     bright = 0.96 * max(levels)
     lit = next(number for number, level in enumerate(levels) if level >= bright)
     return min(lit, len(levels) - 2) if levels[lit] >= _BLACK else 0
-
-
-def normalize_grey(faces: np.ndarray) -> np.ndarray:
-    """Map a clip's grey levels alike, so that its first face has mean 128 and deviation 40."""
-    levels = (np.arange(256) - faces[0].mean()) * 40 / max(faces[0].std(), 1) + 128
-    return np.rint(levels.clip(0, 255)).astype(np.uint8)[faces]

@@ -10,8 +10,9 @@ from skfer._fingerprint import computation_digest, digest, file_digest
 from skfer._params import check_choice, check_integer
 from skfer._samples import map_samples
 from skfer.exceptions import NoFaceError
-from skfer.faces._crop import OpenClip, normalize_grey
+from skfer.faces._crop import OpenClip
 from skfer.faces._detectors import BUILT_IN_DETECTORS, resolve_detector
+from skfer.faces._light import normalize_grey
 from skfer.io import Clip, as_clips, is_path
 
 MAX_SIZE = 2048

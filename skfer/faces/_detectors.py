@@ -11,7 +11,7 @@ import numpy as np
 
 from skfer._opencv import serial_opencv
 from skfer.exceptions import SkferError
-from skfer.faces._align import LEAST_LIKENESS, align_face
+from skfer.faces._align import LEAST_CORRELATION, align_face
 from skfer.faces._followers import BoxFollower, Follower, FrameFollower
 from skfer.faces._geometry import Pyramid, center_of, side_of, square_pose
 from skfer.faces._landmarks import landmark_poses, mesh_poses
@@ -198,5 +198,5 @@ def locate_face(frame: Any) -> np.ndarray | None:
 
 
 def _aligned(pyramid: Pyramid, pose: np.ndarray) -> np.ndarray:
-    face, likeness = align_face(pyramid, pose)
-    return face if likeness >= LEAST_LIKENESS else pose
+    face, correlation = align_face(pyramid, pose)
+    return face if correlation >= LEAST_CORRELATION else pose

@@ -17,6 +17,7 @@ from skfer.faces._geometry import (
     side_of,
     square_pose,
 )
+from skfer.faces._light import exposure
 from skfer.flow import Brox, FlowTo, staged_solver
 
 # Head motion is fitted on the top rows of a small crop: the mouth says nothing about the skull.
@@ -31,6 +32,7 @@ _LEAST_SAME = 0.45
 
 # Eyes, nose and cheeks move with the skull more than the brows do: top, bottom, left, right.
 _BAND = np.rint(np.array([0.27, 0.62, 0.15, 0.85]) * _SIZE).astype(np.int64)
+_BAND_PIXELS = slice(*_BAND[:2].tolist()), slice(*_BAND[2:].tolist())
 _DOUBLE_FROM_PIXELS = from_pixels(2 * _SIZE)
 _FROM_PIXELS = _DOUBLE_FROM_PIXELS @ np.diag([2, 2, 1])
 
@@ -108,11 +110,11 @@ class Head:
     def _step(
         self, pyramid: Pyramid, pose: np.ndarray, side: float, flow_to: FlowTo
     ) -> tuple[Fit, float]:
-        from skfer.faces._kernels import fit_head, gradient_likeness
+        from skfer.faces._kernels import fit_head, gradient_correlation
 
         look = _look(pyramid, pose)
         pose, moved, look = fit_head(look, flow_to(look), _BAND, pose, _FROM_PIXELS, side * 0.0012)
-        return Fit(pose, gradient_likeness(self._look, look)), moved / side
+        return Fit(pose, gradient_correlation(self._look, look)), moved / side
 
     def _rivals(self, pyramid: Pyramid, tried: np.ndarray | None) -> Iterator[np.ndarray]:
         """The places in the whole frame that look about as much like the face as `tried` does."""
@@ -151,11 +153,11 @@ class Head:
 
 def _look(pyramid: Pyramid, pose: np.ndarray) -> np.ndarray:
     """A small crop of the upper face, with standard brightness and contrast."""
-    from skfer.faces._contrast_kernels import standardize
-
     # Sampled at twice the size, so that its blur hardly depends on the pyramid's level.
     double = pyramid.warp(pose @ _DOUBLE_FROM_PIXELS, 2 * _SIZE, 2 * _ROWS)
-    return standardize(cv2.pyrDown(double), _BAND)
+    look = cv2.pyrDown(double)
+    mean, gain = exposure(look[_BAND_PIXELS])
+    return (look.astype(np.float32) - mean) * gain
 
 
 @cache

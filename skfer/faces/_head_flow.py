@@ -18,6 +18,7 @@ _SURELY_A_NOD, _NOT_A_NOD = 0.5, 0.6
 _SIMILARITY, _TURN = np.s_[0:4], np.s_[4:8]
 _Y, _X = (np.mgrid[:GRID, :GRID] + 0.5) / GRID
 SKIN_CELLS = face_at(_X, _Y) & ~np.logical_or(*eyes_at(_X, _Y))
+_SKIN_INDEX = np.flatnonzero(np.dstack([SKIN_CELLS] * 2))
 # Eyes, nose and cheeks, which an expression moves least.
 _MID_FACE = (_Y > 0.27) & (_Y < 0.62) & (abs(_X - 0.5) < 0.35)
 
@@ -33,8 +34,13 @@ class HeadFlow(NamedTuple):
         """About how far the head turned or nodded."""
         return math.degrees(math.sqrt(max(self.weights @ _bending() @ self.weights, 0)))
 
-    def then(self, later: "HeadFlow") -> "HeadFlow":
-        return HeadFlow(self.flow + later.flow, self.weights + later.weights)
+
+class Leftover(NamedTuple):
+    """A turn and a nod in radians, and the flow that they leave on the skin: u, v, u, v..."""
+
+    yaw: float
+    pitch: float
+    flow: np.ndarray
 
 
 class _Fitter:
@@ -87,6 +93,22 @@ def head_flow(flow: np.ndarray) -> HeadFlow:
     fields = _fields().reshape(len(weights), -1)
     weights[_SIMILARITY] = in_plane(flow - (weights @ fields).reshape(flow.shape))[0]
     return HeadFlow((weights @ fields).reshape(flow.shape), weights)
+
+
+def leftover_of(flow: np.ndarray) -> Leftover:
+    """Unlike `head_flow`, it takes out any nod, so that it changes smoothly with the pose."""
+    fields, fit = _rigid()
+    weights = fit(flow)[0]
+    yaw, pitch = weights[-2:].tolist()
+    return Leftover(yaw, pitch, flow.take(_SKIN_INDEX) - weights @ fields)
+
+
+@cache
+def _rigid() -> tuple[np.ndarray, _Fitter]:
+    fields = _fields()[[0, 1, 2, 3, _TURN.start, _TURN.stop]]
+    return np.ascontiguousarray(fields[:, SKIN_CELLS].reshape(len(fields), -1)), _Fitter(
+        fields, SKIN_CELLS
+    )
 
 
 def plane_flow(flow: np.ndarray) -> np.ndarray:

@@ -200,7 +200,7 @@ def fit_head(
 
 
 @brief_kernel
-def gradient_likeness(first: np.ndarray, second: np.ndarray) -> float:
+def gradient_correlation(first: np.ndarray, second: np.ndarray) -> float:
     """Correlate two crops by their gradients, which tell faces apart better than shading does."""
     height, width = first.shape
     dot = first_energy = second_energy = float32(1e-6)

@@ -1,4 +1,7 @@
-"""Putting a face in the light of its neutral crop, since flow reads a change of light as motion."""
+"""Taking the light out of a crop, as a whole or part by part.
+
+Flow reads a change of light as motion, and finds less of it in dark skin or dim light.
+"""
 
 import cv2
 import numpy as np
@@ -8,13 +11,33 @@ from skfer.faces._regions import EYE_COVER, FACE, SIZE, X
 # Gathering into these bumps and spreading out again blurs by a tenth of the face, in few steps.
 _BUMPS = 1e-5 + np.exp(-(((X[0] - np.linspace(0.05, 0.95, 10)[:, None]) / 0.1) ** 2), dtype="f4")
 _BLUR = _BUMPS.T @ _BUMPS
-_EVERYWHERE = np.ones((SIZE, SIZE), np.float32)
+_PER_WEIGHT = 1 / (_BLUR @ np.ones((SIZE, SIZE), np.float32) @ _BLUR)
+
+
+def exposure(pixels: np.ndarray, mask: np.ndarray | None = None) -> tuple[float, float]:
+    """The mean grey level, and the gain that gives a standard contrast."""
+    mean, deviation = cv2.meanStdDev(pixels, mask=mask)
+    return mean.item(), 30 / (deviation.item() + 0.5)
+
+
+def normalize_grey(faces: np.ndarray) -> np.ndarray:
+    """Map a clip's grey levels alike, so that its first face has mean 128 and deviation 40."""
+    levels = (np.arange(256) - faces[0].mean()) * 40 / max(faces[0].std(), 1) + 128
+    return np.rint(levels.clip(0, 255)).astype(np.uint8)[faces]
+
+
+def normalize_contrast(patch: np.ndarray, face_size: int) -> np.ndarray:
+    """Subtract a square patch's local mean, and divide by its local deviation.
+
+    It is for telling faces apart. `Lighting` keeps enough of a face's shading for flow.
+    """
+    from skfer.faces._contrast_kernels import local_contrast
+
+    return local_contrast(patch, face_size)
 
 
 class Lighting:
     """The local brightness and contrast of a neutral crop. Crops are shrunk to `SIZE`.
-
-    The light is judged from the pixels that have `weights`.
 
     Attributes
     ----------
@@ -22,13 +45,11 @@ class Lighting:
         That crop as float32, with a standard brightness and contrast.
     """
 
-    def __init__(self, neutral: np.ndarray, weights: np.ndarray = _EVERYWHERE) -> None:
-        self._weights, self._per_weight = weights, 1 / (_BLUR @ weights @ _BLUR)
+    def __init__(self, neutral: np.ndarray) -> None:
         small = _small(neutral)
-        mean, deviation = cv2.meanStdDev(small, mask=FACE.view(np.uint8))
+        mean, gain = exposure(small, FACE.view(np.uint8))
         brightness, contrast, detail = self._split(small)
-        gain = 30 / (deviation.item() + 0.5)
-        self._brightness, self._contrast = (brightness - mean.item()) * gain, contrast * gain
+        self._brightness, self._contrast = (brightness - mean) * gain, contrast * gain
         self.neutral = self._lit(detail)
 
     def apply(self, crop: np.ndarray) -> np.ndarray:
@@ -45,7 +66,7 @@ class Lighting:
     def _split(self, small: np.ndarray) -> np.ndarray:
         from skfer.faces._contrast_kernels import split_light
 
-        return split_light(small, self._weights, self._per_weight, _BUMPS)
+        return split_light(small, _PER_WEIGHT, _BUMPS)
 
 
 def _small(crop: np.ndarray) -> np.ndarray:

@@ -105,6 +105,10 @@ class Face:
         """The inverse of `pose`."""
         return np.linalg.inv(self.pose)
 
+    def square_at(self, pose: np.ndarray) -> np.ndarray:
+        """Its `square`, once the head has moved in the picture's plane to a pose."""
+        return pose @ np.linalg.solve(self.pose, self.square)
+
     @cached_property
     def _angles(self) -> tuple[float, float, float]:
         return head_angles(self.skull)

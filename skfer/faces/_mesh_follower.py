@@ -1,7 +1,6 @@
 """Following a face in 3D. The mesh places the skull, and flow carries it between runs."""
 
 import math
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -27,6 +26,7 @@ from skfer.flow import DIS
 
 _MOST_TURN = 6.0  # Degrees that flow takes out by itself.
 _FALSE_TURN = 8.0  # Degrees that the mesh can read into a strong expression.
+_NO_DRIFT = np.eye(3)
 _MIRRORING_STEPS = 4
 _PATCH_CROP = 128
 _REACH = 0.25  # Of its side: how far off a square may be for two passes of the mesh.
@@ -40,32 +40,39 @@ class RestingFace:
         self._surface = Surface(face.landmarks)
         self.skin = self._surface.seen(np.eye(4), face)
         self._meters: dict[float, MovementMeter] = {}
-        self._large_crop = np.empty(0)
+        self._crops: dict[int, np.ndarray] = {}
 
-    @cached_property
-    def crop(self) -> np.ndarray:
-        return self.skin.crop(self.pyramid, SIZE)
+    def crop(self, size: int = SIZE) -> np.ndarray:
+        if size not in self._crops:
+            self._crops[size] = self.skin.crop(self.pyramid, size)
+        return self._crops[size]
 
     def carried_to(self, face: Face) -> Skin:
         """Only the other's skull counts, so that all of its expression is left for the flow."""
         return self._surface.seen(skull_motion(self.face.landmarks, face.landmarks), face)
 
-    def degrees_undone(self, face: Face) -> float:
-        """The turn that `skin_at` takes out. A small one may be false, and is left to the flow."""
+    def degrees_undone(self, face: Face, least: float = _FALSE_TURN) -> float:
+        """The turn that the mesh takes out. A small one may be false, and is left to the flow."""
         degrees = degrees_between(self.face, face)
-        return degrees if degrees > _FALSE_TURN or self.skin.mirroring else 0.0
+        return degrees if degrees > least or self.skin.mirroring else 0.0
 
-    def skin_at(self, face: Face) -> Skin:
-        """Where its skin lies in another frame, by that frame's mesh."""
-        if self.degrees_undone(face):
-            return self.carried_to(face)
-        return self.skin.moved(face.pose @ self.face.to_crop)
+    def motion_to(
+        self,
+        pyramid: Pyramid,
+        face: Face,
+        drift: np.ndarray = _NO_DRIFT,
+        least: float = _FALSE_TURN,
+    ) -> SkinMotion:
+        """Measure another frame by its mesh, or by an earlier mesh and the `drift` since then."""
+        if turned := self.degrees_undone(face, least):
+            skin = self.carried_to(face)
+        else:
+            skin = self.skin.moved(face.pose @ self.face.to_crop)
+        return self.compare(pyramid, skin.moved(drift), turned)
 
     def pair_with(self, pyramid: Pyramid, skin: Skin, size: int) -> np.ndarray:
         """Its own crop and another frame's."""
-        if len(self._large_crop) != size:
-            self._large_crop = self.skin.crop(self.pyramid, size)
-        crops = self._large_crop, skin.crop(pyramid, size)
+        crops = self.crop(size), skin.crop(pyramid, size)
         return mirrored_alike(crops, (self.skin.mirroring, skin.mirroring))
 
     def compare(self, pyramid: Pyramid, skin: Skin, turned: float) -> SkinMotion:
@@ -75,8 +82,9 @@ class RestingFace:
         most = max(own, other, key=abs)
         own, other = shared_mirroring(own, most), shared_mirroring(other, most)
         if own not in self._meters:
-            self._meters[own] = MovementMeter(mirrored(self.crop, own), self.effort)
-        return SkinMotion(self._meters[own], mirrored(skin.crop(pyramid, SIZE), other), turned)
+            self._meters[own] = MovementMeter(mirrored(self.crop(), own), self.effort)
+        crop = mirrored(skin.crop(pyramid, SIZE), other)
+        return SkinMotion(self._meters[own], crop, skin, turned)
 
     def steadied(self, pyramid: Pyramid, skin: Skin) -> Skin:
         """Take the mesh's shake out of a turned face, whose mirrored half hides any further turn.
@@ -96,15 +104,15 @@ class MeshFollower(Follower):
     ----------
     face : Face
         The latest mesh.
-    skin, latest
+    latest : SkinMotion
         The place and the motion in the latest frame.
     """
 
     def __init__(self, pyramid: Pyramid, face: Face, candidates: Candidates) -> None:
         self.rest = RestingFace(pyramid, face)
         super().__init__(pyramid, self.rest.skin, face.pose)
-        self.face, self.skin, self._candidates = face, self.rest.skin, candidates
-        self._meshed, self._meshed_skin, self._meshed_turn = pyramid, self.skin, 0.0
+        self.face, self._candidates = face, candidates
+        self._meshed, self._meshed_skin, self._meshed_turn = pyramid, self.rest.skin, 0.0
         self._head: Head | None = None
         self.latest: SkinMotion
 
@@ -116,7 +124,7 @@ class MeshFollower(Follower):
 
     @property
     def first_crop(self) -> np.ndarray:
-        return self.rest.crop
+        return self.rest.crop()
 
     @property
     def drift(self) -> np.ndarray:
@@ -132,7 +140,7 @@ class MeshFollower(Follower):
     def mesh(self, pyramid: Pyramid, place: Place) -> Face | None:
         if pyramid is self.first or pyramid is self._meshed:
             return self.rest.face if pyramid is self.first else self.face
-        return fit_mesh(pyramid, place.pose @ np.linalg.solve(self.face.pose, self.face.square))
+        return fit_mesh(pyramid, self.face.square_at(place.pose))
 
     def still(self, pyramid: Pyramid, place: Place, size: int) -> np.ndarray:
         face = self.mesh(pyramid, place)
@@ -141,43 +149,38 @@ class MeshFollower(Follower):
     def carry(self, pyramid: Pyramid, pose: np.ndarray) -> bool:
         """Move on to a frame without the mesh, and say whether the head's turn allowed that."""
         self.pose = pose
-        self._measure(pyramid, self._meshed_skin.moved(self.drift), self._meshed_turn)
+        skin = self._meshed_skin.moved(self.drift)
+        self.latest = self.rest.compare(pyramid, skin, self._meshed_turn)
         return self.latest.head.degrees < _MOST_TURN
 
     def place_at(self, pyramid: Pyramid, face: Face) -> None:
         """Move on to a frame by its mesh."""
         self.face, self.pose, self._meshed, self._head = face, face.pose, pyramid, None
-        self._measure(pyramid, self.rest.skin_at(face), self.rest.degrees_undone(face))
-        self._meshed_skin, self._meshed_turn = self.skin, self.latest.degrees
-
-    def _measure(self, pyramid: Pyramid, skin: Skin, turned: float) -> None:
-        self.latest = self.rest.compare(pyramid, skin, turned)
-        # The mesh shakes by about a pixel, and reads too little of a small turn.
-        self.skin = skin.shifted(self.latest.head.flow)
+        self.latest = self.rest.motion_to(pyramid, face)
+        self._meshed_skin, self._meshed_turn = self.latest.place, self.latest.degrees
 
     def _follow(self, pyramid: Pyramid) -> Skin | None:
         if (fit := self.head.follow(pyramid, self.pose, self._candidates)) is None:
             return None
         is_same = fit.correlation >= PROBABLY_SAME
-        is_carried = not mirroring_at(self.face.yaw) and self.carry(pyramid, fit.pose)
+        is_frontal = not mirroring_at(self.face.yaw)
+        is_carried = is_frontal and self.carry(pyramid, fit.pose)
         if is_carried and is_same:
-            return self.skin
+            return self.latest.place
         if (face := fit_mesh(pyramid, self._square_at(fit.pose), least_passes=2)) is None:
-            if is_same:
+            if is_same and not is_frontal:
                 self.carry(pyramid, fit.pose)
-            return self.skin if is_same else None
+            return self.latest.place if is_same else None
         if not is_carried or degrees_between(self.face, face) > _FALSE_TURN:
             self.place_at(pyramid, face)
-        if self.skin.mirroring or self.rest.skin.mirroring:
+        if self.latest.place.mirroring or self.rest.skin.mirroring:
             return self.rest.steadied(pyramid, self.rest.carried_to(face))
-        return self.skin
+        return self.latest.place
 
     def _square_at(self, pose: np.ndarray) -> np.ndarray:
         """Where the mesh starts: at its latest square, unless the head has left that."""
-        square = self.face.square
-        if gap(pose, self.face.pose) < _REACH * side_of(square):
-            return square
-        return pose @ np.linalg.solve(self.face.pose, square)
+        is_near = gap(pose, self.face.pose) < _REACH * side_of(self.face.square)
+        return self.face.square if is_near else self.face.square_at(pose)
 
 
 def degrees_between(one: Face, other: Face) -> float:

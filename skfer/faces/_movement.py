@@ -9,7 +9,7 @@ import numpy as np
 from skfer.faces._head_flow import SKIN_CELLS, HeadFlow, head_flow
 from skfer.faces._light import Lighting
 from skfer.faces._regions import EYES, FACE, SIZE, correlation, oval
-from skfer.faces._unwrap import GRID
+from skfer.faces._unwrap import GRID, Skin
 from skfer.flow import Brox, FlowTo, staged_solver
 
 _BROWS_AND_EYES = oval(0.5, 0.29, 0.36, 0.14)
@@ -66,15 +66,20 @@ class Motion:
 class SkinMotion(Motion):
     """What an unwrapped crop has done, split into the head's part and the skin's."""
 
-    def __init__(self, meter: MovementMeter, crop: np.ndarray, turned: float) -> None:
+    def __init__(self, meter: MovementMeter, crop: np.ndarray, start: Skin, turned: float) -> None:
         super().__init__(meter, crop)
-        self._meter = meter
-        self._turned = turned  # By the degrees that the crop has undone already.
+        self.meter, self._start = meter, start
+        self.turned = turned  # By the degrees that the crop has undone already.
+
+    @cached_property
+    def place(self) -> Skin:
+        """Where the skin lies. The mesh shakes by a pixel, and reads too little of a small turn."""
+        return self._start.shifted(self.head.flow)
 
     @property
     def degrees(self) -> float:
         """About how far the head has turned or nodded in all."""
-        return self._turned + self.head.degrees
+        return self.turned + self.head.degrees
 
     @property
     def strength(self) -> float:
@@ -82,21 +87,22 @@ class SkinMotion(Motion):
         return max(self.intensity - _LEFT_BY_A_DEGREE * self.degrees, self.intensity / 10)
 
     @cached_property
-    def _cells(self) -> np.ndarray:
+    def flow(self) -> np.ndarray:
+        """All of it, `(GRID, GRID, 2)`, in face widths."""
         return cv2.resize(self._flow, (GRID, GRID), interpolation=cv2.INTER_AREA) / SIZE
 
     @cached_property
     def head(self) -> HeadFlow:
-        return head_flow(self._cells)
+        return head_flow(self.flow)
 
     @cached_property
     def skin(self) -> np.ndarray:
         """The flow `(GRID, GRID, 2)` that the head leaves, in face widths."""
-        return self._cells - self.head.flow
+        return self.flow - self.head.flow
 
     def skin_and_lids(self) -> np.ndarray:
         """As `skin`, with the eyes' own flow in their place."""
-        lids = self._meter.lid_flow_to(self.relit[_EYE_STRIP])
+        lids = self.meter.lid_flow_to(self.relit[_EYE_STRIP])
         cells = cv2.resize(lids, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) / SIZE
         flow = self.skin.copy()
         np.copyto(flow[_EYE_CELLS], cells - self.head.flow[_EYE_CELLS], where=_IN_EYES)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skfer.faces._align import LEAST_LIKENESS, align_face, clip_to_face
+from skfer.faces._align import LEAST_CORRELATION, align_face, clip_to_face
 from skfer.faces._geometry import (
     Pyramid,
     center_of,
@@ -35,7 +35,7 @@ _WINDOW_TO_FACE = square_pose(0.5, 0.5 + _BOX_DROP, 0.82)
 _TONES = np.rint(255 * np.log1p(np.arange(256) / 30) / np.log1p(255 / 30)).astype(np.uint8)
 _NO_CIRCLES = np.empty((0, 3))
 
-_CLEAR_LIKENESS = 0.65  # With the mean face. Patterns that are not faces stay near 0.6 or below.
+_CLEAR_CORRELATION = 0.65  # With the mean face. Patterns that are not faces stay near 0.6 or below.
 _PATIENCE = 1.6  # By how much the window shrinks before the mesh is asked about a doubtful hit.
 _SURROUNDINGS = square_pose(0.5, 0.5, 2.5)
 _AGREEMENT = 0.06  # Of a face's width. A mesh and a right alignment of a London face are closer.
@@ -46,7 +46,7 @@ class _DoubtfulHit(NamedTuple):
 
     window: float
     pose: np.ndarray
-    likeness: float
+    correlation: float
 
 
 def cascade_faces(
@@ -77,9 +77,9 @@ def cascade_faces(
         rolls = (0.0,) if largest and faces else (0.0, tilt)
         for hit in (hit for roll in rolls for hit in _hits(pyramid, side, roll, faces)):
             if is_new(hit):
-                face, likeness = align_face(pyramid, hit)
-                if likeness < max(_likeness_needed(pyramid, face), _CLEAR_LIKENESS):
-                    doubts.append(_DoubtfulHit(side, face, likeness))
+                face, correlation = align_face(pyramid, hit)
+                if correlation < max(_correlation_needed(pyramid, face), _CLEAR_CORRELATION):
+                    doubts.append(_DoubtfulHit(side, face, correlation))
                 elif is_new(face):
                     faces.append(face)
         side /= _STEP
@@ -89,10 +89,10 @@ def cascade_faces(
         while doubts and (side < least or doubts[0].window > side * _PATIENCE):
             alike = [doubt for doubt in doubts if overlap(doubt.pose, doubts[0].pose)]
             doubts = [doubt for doubt in doubts if not overlap(doubt.pose, alike[0].pose)]
-            _, pose, likeness = max(alike, key=lambda doubt: doubt.likeness)
+            _, pose, correlation = max(alike, key=lambda doubt: doubt.correlation)
             meshed = _second_opinion(pyramid, pose) if is_new(pose) else None
             if meshed and meshed.is_clear and is_new(meshed.pose):
-                is_right = _agrees(pose, likeness, meshed)
+                is_right = _agrees(pose, correlation, meshed)
                 faces.append(pose if is_right else aligned_pose(pyramid, meshed))
     # An alignment that shrinks well below the least window has matched a speck.
     large_enough = (face for face in faces[len(known) :] if side_of(face) > 0.85 * _SMALLEST_SIDE)
@@ -104,8 +104,8 @@ def first_clear_face(pyramid: Pyramid, smallest: float) -> np.ndarray | None:
     side = float(min(pyramid.shape))
     while side >= max(smallest, _SMALLEST_SIDE):
         for hit in islice(_hits(pyramid, side, 0.0, []), 1):
-            face, likeness = align_face(pyramid, hit)
-            if likeness >= _CLEAR_LIKENESS:
+            face, correlation = align_face(pyramid, hit)
+            if correlation >= _CLEAR_CORRELATION:
                 return face
         side /= _STEP
     return None
@@ -119,15 +119,17 @@ def _second_opinion(pyramid: Pyramid, pose: np.ndarray) -> Face | None:
 
 def aligned_pose(pyramid: Pyramid, face: Face) -> np.ndarray:
     """The flat crop of a face that the mesh found: aligned like any other, unless that strays."""
-    pose, likeness = align_face(pyramid, face.pose)
-    return pose if _agrees(pose, likeness, face) else face.pose
+    pose, correlation = align_face(pyramid, face.pose)
+    return pose if _agrees(pose, correlation, face) else face.pose
 
 
-def _agrees(pose: np.ndarray, likeness: float, face: Face) -> bool:
-    return likeness >= LEAST_LIKENESS and gap(pose, face.pose) < _AGREEMENT * side_of(face.pose)
+def _agrees(pose: np.ndarray, correlation: float, face: Face) -> bool:
+    return correlation >= LEAST_CORRELATION and gap(pose, face.pose) < _AGREEMENT * side_of(
+        face.pose
+    )
 
 
-def _likeness_needed(pyramid: Pyramid, pose: np.ndarray) -> float:
+def _correlation_needed(pyramid: Pyramid, pose: np.ndarray) -> float:
     """The smaller the window, the more of them there are to pass by chance."""
     return 0.43 + 0.135 * math.log(max(min(pyramid.shape) / side_of(pose), 2.5))
 
@@ -140,7 +142,7 @@ def _hits(
     middle = (width - 1) / 2, (height - 1) / 2
     reach = [max((length - side) / 2 + _OVERHANG * side, 0) for length in (width, height)]
     taken = [(*center_of(face), 0.6 * side_of(face)) for face in known]
-    # Large windows are few, so a hard face can be let through early and judged by its likeness.
+    # Large windows are few, so a hard face can be let through early and judged by its correlation.
     depth = _SHALLOW_STAGES if side > min(height, width) / 4 else None
     for x, y, _ in _scan(pyramid, middle, reach, side, roll, 2, taken, depth):
         yield square_pose(x, y, side, roll) @ _WINDOW_TO_FACE

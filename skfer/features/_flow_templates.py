@@ -1,4 +1,4 @@
-"""FlowCorr: a flow described by its likeness to each class's mean flows."""
+"""FlowCorr: a flow described by its correlation with each class's mean flows."""
 
 from itertools import combinations
 from typing import Any, ClassVar, Self

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import chain, islice, takewhile
 
 from skfer.tracking._observations import OK, Observation
-from skfer.tracking._people import Person, Rest
-from skfer.tracking._rows import Row, RowMaker
+from skfer.tracking._people import Person
+from skfer.tracking._rows import Answer, Row, RowMaker
 
 _MOST_WAITING = 480  # Frames. It bounds memory at any frame rate.
 # In seconds.
@@ -60,8 +60,7 @@ class _Timeline:
         self._recent: deque[Observation] = deque(maxlen=16)
         self._keys: deque[Observation] = deque()  # Those with a look, from the last but one out.
         self._answered: Observation | None = None
-        self._answer: Row = {}
-        self._alike_rests: tuple[Rest, Rest] | None = None
+        self._answer: Answer | None = None
 
     def add(self, seen: Observation) -> None:
         self.waiting.append(seen)
@@ -84,15 +83,10 @@ class _Timeline:
 
     def _measure_again(self, due: Observation) -> None:
         """From a resting face that has turned up since, for all that are still held back."""
-        rests = due.rest, due.person.rest
-        if rests[0] is not rests[1] and rests != self._alike_rests:
-            if rests[0].is_like(rests[1]):
-                self._alike_rests = rests
-                return
-            last = None
+        if due.rest is not due.person.rest:
             for seen in (due, *self.waiting):
-                seen.measure(last)
-                last = seen
+                if seen.rest is not seen.person.rest:
+                    seen.measure()
 
     def _key_for(self, seen: Observation) -> Observation:
         """Of the judged frames on either side, the one whose motion is more like its own."""

@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from skfer.faces import HeadFlow, SkinMotion, center_of, side_of
-from skfer.models import Change, Judge, Look
+from skfer.faces import SkinMotion, center_of, leftover_of, side_of
+from skfer.models import Change, Look, neutral_odds
+from skfer.tracking._habits import Deviation
 from skfer.tracking._people import Person, Rest
 from skfer.tracking._regions import region_lengths
 from skfer.tracking._view import View
 
 OK, NO_FACE, TURNED, OBSCURED = "ok", "no_face", "turned", "obscured"
 _MOST_TURN = 55  # Degrees.
+# Degrees. Habits are learned from flow alone, since the mesh's shake has no pattern to learn.
+_FLOW_REACH = 15
 _MOST_OVERHANG = 0.2  # Of a face's width, past the edge of the frame.
 
 
@@ -29,46 +32,47 @@ class Observation:
     # The look and the change are those of the observations that have a mesh of their own.
     look: Look | None = None
     change: Change | None = None
-    classes: np.ndarray | None = None  # The starter model's, before habits are allowed for.
     answer: dict[str, Any] | None = None  # A user's model's.
+    classes: np.ndarray = field(init=False)  # The starter model's, before habits are allowed for.
     rest: Rest = field(init=False)
-    head: HeadFlow = field(init=False)
-    intensity: float = field(init=False)
+    deviation: Deviation | None = field(init=False)
+    _plain_intensity: float = field(init=False)
     strength: float = field(init=False)
     regions: list[float] = field(init=False)
 
-    def judged_by(self, judge: Judge) -> np.ndarray:
-        assert self.look is not None
-        if self.classes is None:
-            look, change = self.look, self.change
-            self.classes = judge.together(look, change) if change else judge.alone(look)
-        return self.classes
+    @property
+    def intensity(self) -> float:
+        """It becomes more exact as the person's habits are learned."""
+        return min(self._plain_intensity, self.deviation.size if self.deviation else math.inf)
 
-    def measure(self, last: "Observation | None" = None) -> SkinMotion:
-        """Compare the face with the person's present resting face.
-
-        It starts from the head's flow in the `last` frame, so that a nod that has been taken out
-        stays out during an expression, when it could not be told apart.
-        """
-        self.rest, self.change, self.classes, self.answer = self.person.rest, None, None, None
-        resting, view = self.rest.view.as_rest, self.view
-        skin, turned = (
-            resting.skin_at(view.face).moved(view.drift),
-            resting.degrees_undone(view.face),
-        )
-        start = None
-        if last and last.rest is self.rest and last.status == OK:
-            is_flat = not (turned or resting.degrees_undone(last.view.face))
-            start = last.head if is_flat or last.view.face is view.face else None
-        if start is not None:
-            skin, turned = skin.shifted(start.flow), turned + start.degrees
-        motion = resting.compare(view.pyramid, skin, turned)
-        self.head = motion.head if start is None else start.then(motion.head)
-        self.intensity, self.strength = motion.intensity, motion.strength
+    def measure(self) -> SkinMotion:
+        """Compare the face with the person's present resting face."""
+        self.rest, self.change, self.answer = self.person.rest, None, None
+        motion = self.rest.view.motion_to(self.view)
+        self._plain_intensity, self.strength = motion.intensity, motion.strength
+        self.deviation = self._deviation(motion)
         self.regions = region_lengths(motion)
-        if self.look and self.rest.is_at_rest:
-            self.change = self.rest.change_to(view, skin.shifted(motion.head.flow))
+        if self.look:
+            self._judge(self.look, motion)
         return motion
+
+    def _deviation(self, motion: SkinMotion) -> Deviation | None:
+        if motion.turned:
+            if self.rest.view.as_rest.degrees_undone(self.view.face, _FLOW_REACH):
+                return None
+            motion = self.rest.view.motion_to(self.view, least=_FLOW_REACH)
+        return Deviation(self.rest.habits, self.time, leftover_of(motion.flow))
+
+    def _judge(self, look: Look, motion: SkinMotion) -> None:
+        judge = self.person.judge
+        if not self.rest.is_at_rest:
+            self.classes = judge.alone(look)
+            return
+        self.change = self.rest.change_to(self.view, motion)
+        self.classes = judge.together(look, self.change)
+        is_silent = not self.person.speech.is_speaker(self.time)
+        if self.deviation and self.status == OK and is_silent and neutral_odds(self.classes) > 0:
+            self.rest.habits.add(self.deviation, self.classes)
 
 
 def status_of(view: View, is_covered: bool) -> str:

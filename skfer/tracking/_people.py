@@ -8,8 +8,18 @@ from itertools import count
 
 import numpy as np
 
-from skfer.faces import Skin, center_of, side_of
-from skfer.models import Baseline, Change, Judge, Look, SpeechSpotter, resting_looks, typical_first
+from skfer.faces import SkinMotion, center_of, side_of
+from skfer.models import (
+    Baseline,
+    Change,
+    Judge,
+    Look,
+    SpeechSpotter,
+    neutral_odds,
+    resting_looks,
+    typical_first,
+)
+from skfer.tracking._habits import Habits
 from skfer.tracking._view import View
 
 # Resemblances.
@@ -24,9 +34,6 @@ _CANDIDATE_EVERY = 0.35  # Seconds at first. It grows, so that the candidates sp
 _LONGEST_PAUSE = 2.5
 _ALIKE = 0.004  # Face widths.
 _SAME_EYES = 0.2  # One minus their correlation.
-_FEWEST_ODDS, _MOST_ODDS = 20, 100  # About 4 and 20 seconds.
-# Log-odds, set on generated videos, in which a face at rest has 3.5 or more for neutral.
-_MARGIN, _MOST_STEADINESS = 0.9, 3.2
 PHOTOGRAPH = -1  # The frame number of a neutral photograph.
 
 
@@ -38,17 +45,18 @@ class Rest:
     look: Look
     frame: int
     is_at_rest: bool
+    habits: Habits = field(default_factory=Habits, init=False)
     _baselines: list[Baseline] = field(default_factory=list, init=False)
 
     def is_like(self, other: "Rest") -> bool:
         """Whether both are at rest, and so alike that either will do."""
         if not (self.is_at_rest and other.is_at_rest):
             return False
-        own, face = self.view.as_rest, other.view.face
-        motion = own.compare(other.view.pyramid, own.skin_at(face), own.degrees_undone(face))
-        return motion.strength < _ALIKE and max(motion.eye_changes) < _SAME_EYES
+        motion = self.view.motion_to(other.view)
+        return motion.intensity < _ALIKE and max(motion.eye_changes) < _SAME_EYES
 
-    def change_to(self, view: View, skin: Skin) -> Change:
+    def change_to(self, view: View, motion: SkinMotion | None = None) -> Change:
+        skin = (motion or self.view.motion_to(view)).place
         own, later = self.view.as_rest.pair_with(view.pyramid, skin, len(self.look.crop))
         if not (self._baselines and np.array_equal(own, self._baselines[0].crop)):
             self._baselines[:] = [Baseline(own)]  # A turn changes how much of it is mirrored.
@@ -56,20 +64,12 @@ class Rest:
 
 
 class Person:
-    """Someone's resting face and habits.
+    """Someone, with their resting face and the candidates for it."""
 
-    Attributes
-    ----------
-    steadiness : float
-        The log-odds of neutral that they all but never fall to by chance, or 0. The model allows
-        for any noise and fidgeting, so on a steady face it would miss slight expressions.
-    """
-
-    def __init__(self, number: int, rest: Rest, time: float) -> None:
+    def __init__(self, number: int, rest: Rest, time: float, judge: Judge) -> None:
         self.number, self.rest, self.speech = number, rest, SpeechSpotter()
         self.last_view, self.last_time, self.frames_missed = rest.view, time, 0
-        self.first_time, self.steadiness = time, 0.0
-        self._odds: deque[float] = deque(maxlen=_MOST_ODDS)
+        self.first_time, self.judge = time, judge
         self._candidates: deque[Rest] = deque(maxlen=_MOST_CANDIDATES)
         self._next_time, self._pause = -math.inf, _CANDIDATE_EVERY
 
@@ -87,32 +87,21 @@ class Person:
         self._candidates.append(Rest(view, look, frame, is_at_rest=True))
         self._next_time, self._pause = time + self._pause, min(1.1 * self._pause, _LONGEST_PAUSE)
         choices = list(dict.fromkeys([*self._candidates, *[self.rest] * self.rest.is_at_rest]))
-        places = resting_looks([one.look for one in choices], is_speaker)
+
+        def is_still(rest: int, other: int) -> bool:
+            change = choices[rest].change_to(choices[other].view)
+            return neutral_odds(self.judge.together(choices[other].look, change)) > 0
+
+        places = resting_looks([one.look for one in choices], is_speaker, is_still)
         resting = [choices[place] for place in places]
         if not resting:
             if is_better and not self.rest.is_at_rest:
-                self._rest_on(replace(self._candidates[-1], is_at_rest=False))
+                self.rest = replace(self._candidates[-1], is_at_rest=False)
             return
         ranked = [resting[place] for place in typical_first([one.look for one in resting])]
-        if self.rest not in ranked[: len(ranked) // 2 + 1]:  # A change makes the measures jump.
-            self._rest_on(ranked[0])
-
-    def note_odds(self, odds: float) -> None:
-        """Take the log-odds of neutral in a frame in which they are silent."""
-        self._odds.append(odds)
-        if len(self._odds) >= _FEWEST_ODDS:
-            ordered = sorted(self._odds)
-            low, usual, high = (ordered[int(share * len(ordered))] for share in (0.45, 0.6, 0.8))
-            self.steadiness = min(max(usual - _MARGIN - (high - low) / 2, 0), _MOST_STEADINESS)
-
-    def own_odds(self, odds: float) -> float:
-        """The log-odds of neutral for this person: even at `steadiness`, and unchanged if usual."""
-        above = odds - self.steadiness
-        return min(odds, max(above, above * (1 + self.steadiness / _MARGIN)))
-
-    def _rest_on(self, rest: Rest) -> None:
-        self.rest = rest
-        self.speech.restart()
+        # A change makes the measures jump, and the habits have to be learned again.
+        if self.rest not in ranked[: len(ranked) // 2 + 1] and not self.rest.is_like(ranked[0]):
+            self.rest = ranked[0]
 
 
 class People:
@@ -157,7 +146,7 @@ class People:
         if owns_photograph and self.unclaimed_photograph:
             view, frame, self.unclaimed_photograph = self.unclaimed_photograph, PHOTOGRAPH, None
         rest = Rest(view, self._judge.look(view.pyramid, view.face), frame, owns_photograph)
-        self._people.append(Person(next(self._numbers), rest, time))
+        self._people.append(Person(next(self._numbers), rest, time, self._judge))
         return self._people[-1]
 
     def _owner_of_photograph(self, views: list[View]) -> View | None:

@@ -57,7 +57,7 @@ class Track:
 
     def _meshed(self, frame: Pyramid, pose: np.ndarray, is_changed: bool) -> View | None:
         last = self.view.face
-        if (face := fit_mesh(frame, pose @ np.linalg.solve(last.pose, last.square))) is None:
+        if (face := fit_mesh(frame, last.square_at(pose))) is None:
             return None
         view = View.of(frame, face)
         least = np.interp(degrees_between(last, face), _DEGREES, _SAME)

@@ -8,17 +8,18 @@ from skfer._params import check_number
 from skfer.exceptions import InputError, NoFaceError
 from skfer.faces import Pyramid, search
 from skfer.io import FrameReader, read_frame
-from skfer.models import StarterClassifier, load_starter_model, neutral_odds
+from skfer.models import StarterClassifier, load_starter_model
 from skfer.tracking._observations import OK, Observation, status_of
 from skfer.tracking._own_model import OwnModel
 from skfer.tracking._people import People
-from skfer.tracking._rows import Row, RowMaker
+from skfer.tracking._rows import Answer, Row, RowMaker
 from skfer.tracking._scene import CROWDED, Scene
 from skfer.tracking._track import Track
 from skfer.tracking._view import View
 
 _JUMP = 0.008  # Face widths. A change of intensity between two frames that needs a new answer.
-_STIR = 0.004  # While no measure has changed by more than this, the last answer stands.
+# While the intensity and each region have changed by less than these, the last answer stands.
+_STIR, _REGION_STIR = 0.0015, 0.004
 _MESH_AT_LEAST_EVERY = 0.4  # Seconds.
 
 
@@ -80,7 +81,7 @@ class Tracker:
         self._latest: dict[Track, Observation] = {}
         self._keys: dict[Track, Observation] = {}
         self._classify_every = classify_every
-        self._answers: dict[int, Row] = {}
+        self._answers: dict[int, Answer | None] = {}
 
     def update(self, frame: Any, time: float) -> list[Row]:
         """Take an RGB or grey frame and its time in seconds, and return a row for each person.
@@ -92,9 +93,7 @@ class Tracker:
             for seen in self.observe(frame, time):
                 person = seen.person.number
                 is_fresh = seen.look is not None and seen.status == OK
-                answers[person] = (
-                    self.rows.answer(seen) if is_fresh else self._answers.get(person, {})
-                )
+                answers[person] = self.rows.answer(seen) if is_fresh else self._answers.get(person)
                 rows.append(self.rows.row(seen, answers[person], seen.intensity))
                 seen.person.speech.forget(time)
         self._answers = answers
@@ -126,7 +125,7 @@ class Tracker:
         if last and not track.view.is_meshed and self._is_due(last, self._keys[track]):
             track.mesh_now(frame, self._time)
         if last and not track.view.is_meshed:
-            seen.status, motion = last.status, seen.measure(last)
+            seen.status, motion = last.status, seen.measure()
             has_left = seen.status == OK != status_of(seen.view, is_covered=False)
             if has_left or abs(seen.intensity - last.intensity) > _JUMP:
                 track.mesh_now(frame, self._time)
@@ -137,9 +136,7 @@ class Tracker:
             seen.status = status_of(view, look.is_covered or _is_behind(track, tracks))
             if seen.status == OK:
                 person.consider(view, look, number, self._time)
-            motion = seen.measure(last)
-            if seen.status == OK and seen.change and not person.speech.is_speaker(self._time):
-                person.note_odds(neutral_odds(seen.judged_by(self._judge)))
+            motion = seen.measure()
         if seen.status == OK:
             person.speech.add(self._time, motion)
         return seen
@@ -148,9 +145,10 @@ class Tracker:
         """Whether the face had changed by the last frame since the model's last answer, `key`."""
         if self._time - key.time < self._classify_every - 1e-3:
             return False
-        measures = zip([last.intensity, *last.regions], [key.intensity, *key.regions], strict=True)
-        is_fading = _STIR / 2 < key.intensity > 2 * last.intensity
-        return is_fading or any(abs(now - then) > _STIR for now, then in measures)
+        changes = (abs(now - then) for now, then in zip(last.regions, key.regions, strict=True))
+        is_fading = _STIR < key.intensity > 2 * last.intensity
+        has_changed = abs(last.intensity - key.intensity) > _STIR or max(changes) > _REGION_STIR
+        return is_fading or has_changed
 
 
 def _is_behind(track: Track, tracks: list[Track]) -> bool:

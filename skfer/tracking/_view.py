@@ -10,9 +10,9 @@ from skfer.faces import (
     Face,
     Pyramid,
     RestingFace,
+    SkinMotion,
     center_of,
     correlation,
-    mirrored_alike,
     normalize_contrast,
     side_of,
     square_pose,
@@ -20,6 +20,7 @@ from skfer.faces import (
 
 _REACH, _DETAIL = 0.95, 170  # What a view keeps: face widths from the middle, and pixels a width.
 _HEAD_AND_NECK = square_pose(0.5, 0.55, 1.8)
+_SMALL = 64
 _UPPER_FACE = np.s_[2:38, 8:-8]
 
 
@@ -42,17 +43,16 @@ class View:
         """For a view with a mesh of its own."""
         return RestingFace(self.pyramid, self.face)
 
+    def motion_to(self, other: "View", **options: float) -> SkinMotion:
+        return self.as_rest.motion_to(other.pyramid, other.face, other.drift, **options)
+
     def resemblance(self, other: "View") -> float:
         """The mean of two correlations: of the unwrapped upper faces, and of the heads' outlines.
 
         On London photographs it is over 0.85 for 19 in 20 people with their own smile, and under
         that for 19 in 20 strangers.
         """
-        rest = self.as_rest
-        skin = rest.skin_at(other.face).moved(other.drift)
-        skin = skin.shifted(rest.compare(other.pyramid, skin, 0).head.flow)
-        crops = rest.crop, skin.crop(other.pyramid, len(rest.crop))
-        pair = mirrored_alike(crops, (rest.skin.mirroring, skin.mirroring))
+        pair = self.as_rest.pair_with(other.pyramid, self.motion_to(other).place, _SMALL)
         own, theirs = (normalize_contrast(crop, 40)[_UPPER_FACE] for crop in pair)
         return (correlation(own, theirs) + correlation(self._outline, other._outline)) / 2
 

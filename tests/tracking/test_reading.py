@@ -61,10 +61,7 @@ def test_episodes_survive_head_motion_blinks_and_compression(wandering):
         assert "neutral" not in set(own.label)
 
 
-DURING_A_NOD = pytest.mark.xfail(reason="a nod during a slight expression adds to it", strict=True)
-
-
-@pytest.mark.parametrize("place", [0, pytest.param(1, marks=DURING_A_NOD), 2])
+@pytest.mark.parametrize("place", range(3))
 def test_the_apex_is_timed_through_head_motion(wandering, place):
     acts, _, episodes = wandering
     assert episodes.apex_frame[place] == pytest.approx(acts[place].apex, abs=3)

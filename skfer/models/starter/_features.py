@@ -6,13 +6,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from skfer.faces import MEAN_MESH
+from skfer.faces import MEAN_MESH, exposure
 from skfer.features import folded_hog, folded_motion
 from skfer.flow import Brox, staged_solver
 
 SIZE = 128
 TEXTURE_LENGTH = 1024
-_BLOCK_LENGTHS, _HOG = np.array([1.0, 1.7, 0.85], np.float32), 2.7  # As in the "fusion" recipe.
+# The "fusion" recipe's weights when the shipped models were trained. They change only with those.
+_BLOCK_LENGTHS, _HOG = np.array([1.0, 1.7, 0.85], np.float32), 2.7
 _POINTS = 2.0
 _USUAL_LENGTHS = np.array([10.5, 4.7, 2.0], np.float32)  # The medians of the training pairs.
 _MID_FACE = np.s_[24:84, 28:100]
@@ -73,8 +74,7 @@ def _standard(crop: np.ndarray) -> np.ndarray:
     """One size, brightness and contrast, so that dark skin and dim light give the same flow."""
     if crop.shape != (SIZE, SIZE):
         crop = cv2.resize(crop, (SIZE, SIZE), interpolation=cv2.INTER_AREA)
-    mean, deviation = (value.item() for value in cv2.meanStdDev(crop[_MID_FACE]))
-    gain = 30 / (deviation + 0.5)
+    mean, gain = exposure(crop[_MID_FACE])
     return cv2.addWeighted(crop, gain, crop, 0, 140 - gain * mean)
 
 

@@ -23,7 +23,7 @@ from skfer.models.starter._speech import SpeechSpotter
 
 _PHOTOGRAPH_ALLOWANCE = 1 / 3  # A photograph that is given by itself often does show something.
 _BACKWARD_RARER = 1.0  # The log of how much more often a pair is in the right order.
-_DEGREES_A_DOUBT = 40  # A turn that moves the restfulness of the training people by about 1.
+_DEGREES_A_DOUBT = 40  # A turn that moves restfulness by about 1. Set on all the London people.
 _PROBES = 10  # Frames of a clip whose look is judged.
 _USUAL_RATE = 25  # Frames a second, for the rhythm of speech.
 
@@ -36,7 +36,6 @@ class Reading(NamedTuple):
     crops: np.ndarray  # The resting face and the expression, or the expression's still alone.
     change: Change | None = None
     movement: float = math.nan
-    is_talking: bool = False
 
     @property
     def neutrality(self) -> float:
@@ -124,10 +123,10 @@ class SampleReader:
             place, movement = found, follower.latest.intensity
         crops = start.crop(before, SIZE), place.crop(after, SIZE)
         pair = mirrored_alike(crops, (start.mirroring, place.mirroring))
-        change, is_talking = Baseline(pair[0]).change_to(pair[1]), self._is_talking(peak)
+        change = Baseline(pair[0]).change_to(pair[1])
         classes = self._judge.together(peak.look, change)
-        classes = allowing_for_speech(classes, peak.look) if is_talking else classes
-        return Reading(classes, peak.look, pair, change, movement, is_talking)
+        classes = allowing_for_speech(classes, peak.look) if self._is_talking(peak) else classes
+        return Reading(classes, peak.look, pair, change, movement)
 
     def _alone(self, probe: _Probe, allowance: float = 1.0) -> Reading:
         classes = self._judge.alone(probe.look, allowance)

@@ -8,8 +8,8 @@ import numpy as np
 from skfer.faces import SkinMotion
 
 _UPPER_LIP, _LOWER_LIP = np.s_[19:22, 13:19], np.s_[25:29, 13:19]
-_LEAST_STROKE = 0.012  # Face widths. Syllables in GRID make 0.015 to 0.06, and noise under 0.005.
-_LEAST_REVERSALS = 3  # One expression makes one, and a quick second one two more.
+_LEAST_STROKE = 0.015  # Face widths. Syllables in GRID make 0.015 to 0.06, and noise under 0.005.
+_FEWEST_STROKES = 4  # One expression makes two.
 _BEFORE, _AFTER, _PAUSE = 1.0, 0.7, 2  # Seconds.
 
 
@@ -17,28 +17,28 @@ class SpeechSpotter:
     """Takes one face's motions in order."""
 
     def __init__(self) -> None:
-        self._reversals: list[float] = []
-        self._extreme, self._extreme_time, self._direction = 0.0, 0.0, 0
+        self._strokes: list[float] = []  # When the mouth began to open, or to close.
+        self._extreme = self._last = 0.0
+        self._direction = 0
+        self._footing: object = None
 
     def add(self, time: float, motion: SkinMotion) -> None:
-        opening = cv2.mean(motion.skin[_LOWER_LIP])[1] - cv2.mean(motion.skin[_UPPER_LIP])[1]
-        step = opening - self._extreme
+        opening = cv2.mean(motion.flow[_LOWER_LIP])[1] - cv2.mean(motion.flow[_UPPER_LIP])[1]
+        footing = motion.meter, bool(motion.turned)
+        if footing != self._footing:  # The measure jumps, though the mouth does not.
+            self._extreme, self._footing = self._extreme + opening - self._last, footing
+        step, self._last = opening - self._extreme, opening
         if step * self._direction <= 0:
             if abs(step) < _LEAST_STROKE:
                 return
-            if self._direction:
-                self._reversals.append(self._extreme_time)
+            self._strokes.append(time)
             self._direction = 1 if step > 0 else -1
-        self._extreme, self._extreme_time = opening, time
-
-    def restart(self) -> None:
-        """The motions to come are from another resting face."""
-        self._extreme, self._direction = 0.0, 0
+        self._extreme = opening
 
     def is_talking(self, time: float) -> bool:
         """By the motions so far, which may include later ones."""
-        start = bisect_left(self._reversals, time - _BEFORE)
-        return bisect_right(self._reversals, time + _AFTER) - start >= _LEAST_REVERSALS
+        start = bisect_left(self._strokes, time - _BEFORE)
+        return bisect_right(self._strokes, time + _AFTER) - start >= _FEWEST_STROKES
 
     def is_speaker(self, time: float) -> bool:
         """Whether they are talking, or only pausing."""
@@ -46,4 +46,4 @@ class SpeechSpotter:
 
     def forget(self, time: float) -> None:
         """Nothing before this will be asked about."""
-        del self._reversals[: bisect_left(self._reversals, time - _PAUSE - _BEFORE)]
+        del self._strokes[: bisect_left(self._strokes, time - _PAUSE - _BEFORE)]
