@@ -12,6 +12,8 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.common import show, use_one_core
 from benchmarks.tracking_accuracy import episode_video, subjects
 from benchmarks.tracking_scenes import repeat_video
@@ -42,10 +44,17 @@ def peer_rate(peer, video):
     return float(peer.stdout.readline())
 
 
-def measure(peer, video, model, rounds=3, **options):
+def measure(peer, video, model, rounds=7, **options):
+    """Medians. The ratio is taken within each round, since a machine's speed drifts."""
     rates = [(own_rate(video, model, **options), peer_rate(peer, video)) for _ in range(rounds)]
-    own, theirs = map(max, zip(*rates, strict=True))
-    return {"skfer fps": round(own), "MediaPipe fps": round(theirs), "ratio": own / theirs}
+    own, theirs = np.transpose(rates)
+    return {
+        "skfer fps": round(np.median(own)),
+        "MediaPipe fps": round(np.median(theirs)),
+        "ratio": np.median(own / theirs),
+        "least": min(own / theirs),
+        "most": max(own / theirs),
+    }
 
 
 if __name__ == "__main__":
