@@ -39,28 +39,37 @@ def timed_frames(
             raise InputError(f"An array of shape {source.shape} is at most one frame. {_FORMS}")
     elif not isinstance(source, Iterable) or isinstance(source, bytes | dict | set):
         raise InputError(f"Got {source!r:.60}. {_FORMS}")
-    return _read_each(source, fps or DEFAULT_FPS, FrameReader(color))
+    return _read_each(source, fps or DEFAULT_FPS, TimedReader(color))
+
+
+class TimedReader:
+    """Reads the frames of one stream, and checks their times."""
+
+    def __init__(self, color: bool = False) -> None:
+        self._read, self.count, self.time = FrameReader(color), 0, -math.inf
+
+    def __call__(self, frame: Any, time: float) -> np.ndarray:
+        if isinstance(time, bool) or not (math.isfinite(time) and time >= self.time):
+            raise InputError(
+                f"Frame {self.count} has the time {time}, after {self.time}. "
+                "Give seconds that never fall."
+            )
+        try:
+            pixels = self._read(frame)
+        except InputError as error:
+            raise type(error)(f"Frame {self.count}: {error}") from error
+        self.count, self.time = self.count + 1, float(time)
+        return pixels
 
 
 def _read_each(
-    items: Iterable[Any], fps: float, read: FrameReader
+    items: Iterable[Any], fps: float, read: TimedReader
 ) -> Iterator[tuple[float, np.ndarray]]:
-    last = -math.inf
     for number, item in enumerate(items):
         is_timed = isinstance(item, tuple | list) and len(item) == 2 and isinstance(item[0], Real)
-        if is_timed and isinstance(item[0], bool):
-            raise InputError(f"Frame {number} came with {item[0]} for its time. {_FORMS}")
-        time, frame = (float(item[0]), item[1]) if is_timed else (number / fps, item)
-        if not math.isfinite(time) or time < last:
-            raise InputError(
-                f"Frame {number} has the time {time}, after {last}. Give seconds that never fall."
-            )
-        try:
-            pixels = read(frame)
-        except InputError as error:
-            raise type(error)(f"Frame {number}: {error}") from error
-        last = time
-        yield time, pixels
+        time, frame = item if is_timed else (number / fps, item)
+        pixels = read(frame, time)
+        yield read.time, pixels
 
 
 def camera_frames(device: int = 0) -> Iterator[tuple[float, np.ndarray]]:

@@ -1,19 +1,19 @@
 """The `Tracker`: a frame in, its rows out."""
 
-import math
 from typing import Any
 
 from skfer._opencv import serial_opencv
 from skfer._params import check_number
-from skfer.exceptions import InputError, NoFaceError
+from skfer.exceptions import NoFaceError
 from skfer.faces import Pyramid, search
-from skfer.io import FrameReader, read_frame
+from skfer.io import read_frame
 from skfer.models import StarterClassifier, load_starter_model
 from skfer.tracking._observations import OK, Observation, status_of
 from skfer.tracking._own_model import OwnModel
 from skfer.tracking._people import People
 from skfer.tracking._rows import Answer, Row, RowMaker
 from skfer.tracking._scene import CROWDED, Scene
+from skfer.tracking._sources import TimedReader
 from skfer.tracking._track import Track
 from skfer.tracking._view import View
 
@@ -77,7 +77,7 @@ class Tracker:
         self.people = People(self._judge, None if neutral is None else _face_in(neutral))
         self.columns = self.rows.columns
         self._scene = Scene(self.people, _MESH_AT_LEAST_EVERY if classify_every else 0)
-        self._read, self._count, self._time = FrameReader(), 0, -math.inf
+        self._read = TimedReader()
         self._latest: dict[Track, Observation] = {}
         self._keys: dict[Track, Observation] = {}
         self._classify_every = classify_every
@@ -88,7 +88,7 @@ class Tracker:
 
         With nobody in view, the one row has the status "no_face".
         """
-        number, rows, answers = self._count, [], {}
+        number, rows, answers = self._read.count, [], {}
         with serial_opencv():
             for seen in self.observe(frame, time):
                 person = seen.person.number
@@ -101,17 +101,7 @@ class Tracker:
 
     def observe(self, frame: Any, time: float) -> list[Observation]:
         """The first half of `update`, for code that makes the rows later."""
-        number = self._count
-        if isinstance(time, bool) or not (math.isfinite(time) and time >= self._time):
-            raise InputError(
-                f"Frame {number} has the time {time}, after {self._time}. "
-                "Give seconds that never fall."
-            )
-        try:
-            pyramid = Pyramid(self._read(frame))
-        except InputError as error:
-            raise type(error)(f"Frame {number}: {error}") from error
-        self._count, self._time = number + 1, time
+        number, pyramid = self._read.count, Pyramid(self._read(frame, time))
         tracks = sorted(self._scene.advance(pyramid, time), key=lambda track: track.person.number)
         self._latest = {track: self._observe(track, tracks, pyramid, number) for track in tracks}
         self._keys = {track: self._keys[track] for track in tracks}
@@ -120,30 +110,30 @@ class Tracker:
     def _observe(
         self, track: Track, tracks: list[Track], frame: Pyramid, number: int
     ) -> Observation:
-        person, last = track.person, self._latest.get(track)
-        seen = Observation(number, self._time, person, track.view)
+        person, last, time = track.person, self._latest.get(track), self._read.time
+        seen = Observation(number, time, person, track.view)
         if last and not track.view.is_meshed and self._is_due(last, self._keys[track]):
-            track.mesh_now(frame, self._time)
+            track.mesh_now(frame, time)
         if last and not track.view.is_meshed:
             seen.status, motion = last.status, seen.measure()
             has_left = seen.status == OK != status_of(seen.view, is_covered=False)
             if has_left or abs(seen.intensity - last.intensity) > _JUMP:
-                track.mesh_now(frame, self._time)
+                track.mesh_now(frame, time)
         if track.view.is_meshed:
             view, self._keys[track] = track.view, seen
             seen.view = view
             look = seen.look = self._judge.look(view.pyramid, view.face)
             seen.status = status_of(view, look.is_covered or _is_behind(track, tracks))
             if seen.status == OK:
-                person.consider(view, look, number, self._time)
+                person.consider(view, look, number, time)
             motion = seen.measure()
         if seen.status == OK:
-            person.speech.add(self._time, motion)
+            person.speech.add(time, motion)
         return seen
 
     def _is_due(self, last: Observation, key: Observation) -> bool:
         """Whether the face had changed by the last frame since the model's last answer, `key`."""
-        if self._time - key.time < self._classify_every - 1e-3:
+        if self._read.time - key.time < self._classify_every - 1e-3:
             return False
         changes = (abs(now - then) for now, then in zip(last.regions, key.regions, strict=True))
         is_fading = _STIR < key.intensity > 2 * last.intensity

@@ -139,6 +139,12 @@ def test_talking_is_no_episode_but_a_smile_during_it_is(run, face):
     assert episodes.apex_frame.tolist() == pytest.approx([smile.apex], abs=5)
 
 
+def test_opening_the_mouth_now_and_then_is_not_talking(run, face):
+    opening = ([{}] * 20 + [{25: 1, 26: 0.6}] * 4) * 4
+    rows, _ = run(scenes.perform(face, len(opening), extra=opening), fps=10)
+    assert not rows.talking.any()
+
+
 @pytest.mark.parametrize(("yaw", "status"), [(50, "ok"), (60, "turned"), (-60, "turned")])
 def test_turned_means_past_55_degrees(face, yaw, status):
     cos, sin = np.cos(np.radians(yaw)), np.sin(np.radians(yaw))

@@ -1,10 +1,14 @@
 """Real people on camera. What the clips show is model-labelled, from sampled frames."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks import tracking_real
+from benchmarks import tracking_scenes as scenes
 from benchmarks.starter import held_out_pairs
+from skfer.datasets.synthetic import frame_photograph
+from skfer.tracking import track_expressions
 
 
 def table(data, *patterns):
@@ -46,3 +50,16 @@ def test_real_smiles_are_told_from_rest(shared_data, frames):
     resting, smiling = tracking_real.london_smiles(held_out_pairs(shared_data), *frames)
     assert resting >= 95
     assert smiling >= 90
+
+
+@pytest.mark.parametrize(
+    ("subject", "units"), [("099", {4: 0.5, 24: 1}), ("092", {1: 0.6, 15: 0.6, 17: 0.6})]
+)
+def test_a_brief_pout_does_not_become_the_resting_face(shared_data, subject, units):
+    """One rests with parted lips, and the other with a hint of a smile."""
+    photograph = shared_data / "london" / "neutral" / f"{subject}.jpg"
+    face = frame_photograph(photograph, 0, (288, 384), np.random.default_rng(int(subject)))
+    frames = scenes.perform(face, 40, extra=[{}] * 20 + [units] * 4 + [{}] * 16)
+    rows, _ = track_expressions(frames, fps=5).tables()
+    assert not rows.rest_frame.between(20, 23).any()
+    assert set(rows.label[:19]) == set(rows.label[26:]) == {"neutral"}
