@@ -50,8 +50,9 @@ class TimedReader:
 
     def __call__(self, frame: Any, time: float) -> np.ndarray:
         if isinstance(time, bool) or not (math.isfinite(time) and time >= self.time):
+            after = f", after {self.time}" if self.count else ""
             raise InputError(
-                f"Frame {self.count} has the time {time}, after {self.time}. "
+                f"Frame {self.count} came with {time} for its time{after}. "
                 "Give seconds that never fall."
             )
         try:

@@ -172,7 +172,7 @@ def test_the_tracker_answers_each_frame_at_once(run, smiling):
     points = rows.filter(regex="^[xyz]_").iloc[0].to_numpy().reshape(468, 3)
     assert np.abs(points - find_faces(smiling[0])[0].landmarks).max() < 1
     assert [row["status"] for row in tracker.update(0 * smiling[0], 3)] == ["no_face"]
-    with pytest.raises(InputError, match="Frame 81 has the time 2, after 3"):
+    with pytest.raises(InputError, match="Frame 81 came with 2 for its time, after 3"):
         tracker.update(smiling[0], 2)
 
 
