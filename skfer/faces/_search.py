@@ -18,7 +18,7 @@ from skfer.io import read_frame
 Sweep = Callable[[Pyramid, float, list[np.ndarray]], Iterable[np.ndarray]]
 _MARGIN = 1.3  # Around the frame, for a face that fills it.
 _FAR_REACH = 1 / 16  # The smallest share of its view in which the far detector is reliable.
-_MOST_HALVINGS = 3
+_SMALLEST_FACE, _MOST_ZOOM = 24, 8
 _CROP_TO_SQUARE = square_pose(0.5, 0.53, 0.99)  # The mesh's, at the median of the London faces.
 _HEAD_WIDTH = 1.3  # In face widths: the room that a larger face would need, with its head.
 
@@ -47,12 +47,12 @@ def _rotated(pyramid: Pyramid, smallest: float, settled: list[np.ndarray]) -> It
 
 def _tiled(pyramid: Pyramid, smallest: float, settled: list[np.ndarray]) -> Iterator[np.ndarray]:
     """Small faces that are not frontal."""
-    side = _MARGIN * max(pyramid.shape)
-    for _ in range(_MOST_HALVINGS):
-        if side * _FAR_REACH > max(smallest, 24):
-            side /= 2
-            for tile in tiles(pyramid, side):
-                yield from propose(FAR_DETECTOR, pyramid, tile)
+    whole = _MARGIN * max(pyramid.shape)
+    finest = max(max(smallest, _SMALLEST_FACE) / _FAR_REACH, whole / _MOST_ZOOM)
+    # Tiles overlap by a quarter, so each size serves faces over a range of four to one.
+    for side in (4 * finest, finest):
+        for tile in tiles(pyramid, side) if side < whole else ():
+            yield from propose(FAR_DETECTOR, pyramid, tile)
 
 
 QUICK_SWEEPS: tuple[Sweep, ...] = near, far, frontal
