@@ -11,7 +11,6 @@ from skfer.faces._detectors import MeshDetector, locate_face
 from skfer.faces._geometry import Pyramid, center_of, side_of, square_pose
 from skfer.faces._head import Head
 from skfer.faces._head_flow import Leftover, leftover_of
-from skfer.faces._key_frames import KeyFrameSpotter
 from skfer.faces._landmarks import CROP_PUPILS, PUPIL_DISTANCE
 from skfer.faces._light import exposure, normalize_contrast
 from skfer.faces._mesh import MEAN_MESH, Face, fit_mesh, moved
@@ -30,7 +29,6 @@ __all__ = [
     "Face",
     "FaceCropper",
     "Head",
-    "KeyFrameSpotter",
     "Leftover",
     "MeshDetector",
     "MeshFollower",

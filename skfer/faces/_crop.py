@@ -12,6 +12,7 @@ from skfer.faces._detectors import Detector
 from skfer.faces._followers import Follower, Place
 from skfer.faces._geometry import Pyramid
 from skfer.faces._key_frames import KeyFrameSpotter
+from skfer.faces._shelf import Shelf
 from skfer.faces._unwrap import mirrored_alike
 from skfer.io import Clip, read_landmarks
 
@@ -28,7 +29,7 @@ class Sighting(NamedTuple):
 
 
 class OpenClip:
-    """A clip at its first frame with a face. It holds that frame, and one more at a time.
+    """A clip at its first frame with a face.
 
     Attributes
     ----------
@@ -38,6 +39,8 @@ class OpenClip:
 
     def __init__(self, clip: Clip, detector: Detector, rank: int = 0) -> None:
         self._clip, self._detector, self._rank = clip, detector, rank
+        self._shelf = Shelf()
+        self._places: dict[int, Place] = {}
         self._open()
         if clip.length == 2:
             self.follower.expect_one_frame()
@@ -62,10 +65,30 @@ class OpenClip:
         """Follow the face through the later frames, and pass over those in which it is lost."""
         return self._later(self._readers, stabilize=True)
 
-    def again(self, numbers: Iterable[int]) -> Iterator[tuple[int, Pyramid]]:
-        """Read some of the frames a second time, in order."""
-        wanted = sorted(set(numbers))
-        return zip(wanted, map(Pyramid, self._clip.frames(only=set(wanted))), strict=False)
+    def survey(self, watch: Callable[[int], None] | None = None) -> KeyFrameSpotter:
+        """Follow the face to the end, and call `watch` with each frame's number on the way."""
+        spotter = KeyFrameSpotter(self.start.number, self.follower.first_crop)
+        for number, pyramid, place in self.sightings():
+            self._places[number], motion = place, self.follower.motion(pyramid)
+            spotter.add(number, motion)
+            self._shelf.add(number, pyramid.frame, motion.strength)
+            if watch:
+                watch(number)
+        return spotter
+
+    def spread(self, count: int) -> list[int]:
+        """The numbers of `count` surveyed frames at about even steps, up to the last."""
+        numbers = self._shelf.evenly_spaced()
+        numbers = numbers if len(numbers) > count else list(self._places)
+        return [numbers[round(at)] for at in np.linspace(0, len(numbers) - 1, count + 1)[1:]]
+
+    def again(self, numbers: Iterable[int]) -> Iterator[Sighting]:
+        """Some of the surveyed frames, in order."""
+        wanted, kept = set(numbers), self._shelf.frames()
+        read = self._clip.frames(only=wanted - kept.keys())
+        for number in sorted(wanted):
+            frame = kept[number] if number in kept else next(read)
+            yield Sighting(number, Pyramid(frame), self._places[number])
 
     def count_faces(self) -> int:
         """The number of faces in the frame that it starts at."""
@@ -133,15 +156,11 @@ class OpenClip:
         return next(self._key_frames(2, False, stabilize))
 
     def _key_frames(self, count: int, by_motion: bool, stabilize: bool) -> Iterator[Sighting]:
-        """All but the first of `count` frames up to the apex, which are read a second time."""
-        spotter, places = KeyFrameSpotter(self.start.number, self.follower.first_crop), {}
-        for number, pyramid, place in self.sightings():
-            places[number] = place
-            spotter.add(number, self.follower.motion(pyramid))
-        numbers = spotter.key_frames(count, by_motion)[1:]
+        """All but the first of `count` frames up to the apex."""
+        numbers = self.survey().key_frames(count, by_motion)[1:]
         yield from [self.start] * numbers.count(self.start.number)
-        for number, pyramid in self.again(set(numbers) - {self.start.number}):
-            place = places[number] if stabilize else self.follower.held(number, pyramid)
+        for number, pyramid, followed in self.again(set(numbers) - {self.start.number}):
+            place = followed if stabilize else self.follower.held(number, pyramid)
             yield from [Sighting(number, pyramid, place)] * numbers.count(number)
 
 

@@ -52,7 +52,7 @@ class Motion:
         self.relit = meter.lighting.apply(crop)
         self._flow = meter.flow_to(meter.lighting.with_neutral_eyes(self.relit))
 
-    @property
+    @cached_property
     def strength(self) -> float:
         """The movement of all but the eyes, in face widths."""
         return _spread(self._flow)
@@ -81,7 +81,7 @@ class SkinMotion(Motion):
         """About how far the head has turned or nodded in all."""
         return self.turned + self.head.degrees
 
-    @property
+    @cached_property
     def strength(self) -> float:
         """The intensity, less most of what the head's turn could have made of it."""
         return max(self.intensity - _LEFT_BY_A_DEGREE * self.degrees, self.intensity / 10)

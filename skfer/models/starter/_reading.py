@@ -8,7 +8,6 @@ import numpy as np
 from skfer._labels import NEUTRAL
 from skfer.exceptions import NoFaceError
 from skfer.faces import (
-    KeyFrameSpotter,
     MeshDetector,
     MeshFollower,
     OpenClip,
@@ -24,7 +23,7 @@ from skfer.models.starter._speech import SpeechSpotter
 _PHOTOGRAPH_ALLOWANCE = 1 / 3  # A photograph that is given by itself often does show something.
 _BACKWARD_RARER = 1.0  # The log of how much more often a pair is in the right order.
 _DEGREES_A_DOUBT = 40  # A turn that moves restfulness by about 1. Set on all the London people.
-_PROBES = 10  # Frames of a clip whose look is judged.
+_LATER_PROBES = 9  # Frames of a clip whose look is judged, beside its first and its apex.
 _USUAL_RATE = 25  # Frames a second, for the rhythm of speech.
 
 
@@ -84,17 +83,13 @@ class SampleReader:
         return backward
 
     def _read_clip(self) -> Reading:
-        first, follower, places = self._first, self._follower, {}
-        spotter = KeyFrameSpotter(first.sighting.number, follower.first_crop)
-        for number, _, place in self._opened.sightings():
-            places[number], self._movements[number] = place, follower.latest.intensity
-            spotter.add(number, follower.latest)
-            self._speech.add(number / _USUAL_RATE, follower.latest)
-        apex, numbers = spotter.key_frames(2, by_motion=False)[1], list(places)
-        spread = (numbers[round(at)] for at in np.linspace(0, len(numbers) - 1, _PROBES)[1:])
-        again = self._opened.again([apex, *spread])
-        later = (self._probe(Sighting(number, frame, places[number])) for number, frame in again)
-        probes = [first, *filter(None, later)]
+        def watch(number: int) -> None:
+            self._movements[number] = self._follower.latest.intensity
+            self._speech.add(number / _USUAL_RATE, self._follower.latest)
+
+        first, apex = self._first, self._opened.survey(watch).key_frames(2, by_motion=False)[1]
+        later = self._opened.again([apex, *self._opened.spread(_LATER_PROBES)])
+        probes = [first, *filter(None, map(self._probe, later))]
         boldest = min(probes, key=lambda probe: probe.look.restfulness)
         if (rest := self._resting(probes)) is None:
             return self._alone(boldest)
