@@ -10,9 +10,9 @@ from skfer.faces import Leftover
 _FEWEST, _MOST, _LEARN_EVERY = 12, 96, 4  # Samples, of which there are about three a second.
 _TYPICAL_TURN = math.radians(10)
 _RIDGE = np.diag([1.0, 0.1, 0.1, 0.3, 0.3, 0.3])  # Samples' worth of no flow, for each term.
-# Face widths. Noise and compression make the first. Generated faces at rest stay under the second,
-# and someone who is over it fidgets.
-_LEAST_STIR, _MOST_STIR = 0.001, 0.003
+# Face widths. Noise, or a change behind the head, can make the first. Generated faces at rest stay
+# under the second, and someone who is over it fidgets.
+_LEAST_STIR, _MOST_STIR = 0.0015, 0.003
 _PROMINENT = 1.3  # Nine in ten generated frames at rest are under 1.1 times the usual intensity.
 _BRIEF = 1.5  # Seconds. A change that outlasts this on either side is a new posture, or new light.
 
@@ -69,7 +69,7 @@ class Habits:
             left = flows if self.flows is None else flows - terms @ self.flows
             misses = np.sqrt(2 * np.einsum("ij,ij->i", left, left) / left.shape[1])
             usual = float(np.median(misses))
-            weighted = terms.T / (1 + (misses / (usual + _LEAST_STIR / 2)) ** 4)
+            weighted = terms.T / (1 + (misses / (usual + _LEAST_STIR / 3)) ** 4)
             self._covariance = np.linalg.inv(weighted @ terms + _RIDGE)
             self.flows = (self._covariance @ weighted).astype(np.float32) @ flows
         if len(flows) >= _FEWEST:
