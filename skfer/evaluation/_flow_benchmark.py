@@ -134,6 +134,11 @@ def benchmark_flow(
 def flow_errors(flow: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each pixel's endpoint error in pixels, and the angle between `(u, v, 1)`s in degrees.
 
+    References
+    ----------
+    Baker, Scharstein, Lewis, Roth, Black and Szeliski (2011). "A Database and Evaluation
+    Methodology for Optical Flow". IJCV 92(1).
+
     Examples
     --------
     >>> [round(float(error), 6) for error in flow_errors(np.array([1.0, 0.0]), np.zeros(2))]

@@ -53,6 +53,17 @@ class FaceCropper(GivesArrays, StatelessStep):
     cache : "memory", path or None
         Where to keep each sample's crops for the next call. Only a path puts faces on the disk.
 
+    References
+    ----------
+    Kartynnik, Ablavatski, Grishchenko and Grundmann (2019). "Real-time Facial Surface Geometry from
+    Monocular Video on Mobile GPUs". arXiv:1907.06724.
+
+    Viola and Jones (2001). "Rapid Object Detection Using a Boosted Cascade of Simple Features".
+    CVPR.
+
+    Allaert, Ward, Bilasco, Djeraba and Bennamoun. "A comparative study on Optical Flow for Facial
+    Expression Analysis". arXiv:1904.11592.
+
     Examples
     --------
     >>> from skfer.datasets import make_expressions

@@ -117,6 +117,14 @@ def find_faces(frame: Any) -> list[Face]:
     Faces may be from 24 pixels wide to as large as the frame, and turned, tilted, sideways or
     partly covered.
 
+    References
+    ----------
+    Kartynnik, Ablavatski, Grishchenko and Grundmann (2019). "Real-time Facial Surface Geometry from
+    Monocular Video on Mobile GPUs". arXiv:1907.06724.
+
+    Bazarevsky, Kartynnik, Vakunov, Raveendran and Grundmann (2019). "BlazeFace: Sub-millisecond
+    Neural Face Detection on Mobile GPUs". arXiv:1907.05047.
+
     Examples
     --------
     >>> from skfer.datasets.synthetic import HeadPose, draw_face

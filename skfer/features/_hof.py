@@ -31,6 +31,9 @@ class HOF(FoldingDescriptor):
 
     References
     ----------
+    Laptev, Marszałek, Schmid and Rozenfeld (2008). "Learning Realistic Human Actions from Movies".
+    CVPR.
+
     Allaert, Ward, Bilasco, Djeraba and Bennamoun. "A comparative study on Optical Flow for Facial
     Expression Analysis". arXiv:1904.11592.
 

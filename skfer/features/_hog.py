@@ -123,6 +123,8 @@ class StaticHOG(_HOG):
 
     References
     ----------
+    Dalal and Triggs (2005). "Histograms of Oriented Gradients for Human Detection". CVPR.
+
     Anthwal and Ganotra (2020). "Dynamic Features Based on Flow-Correlation and HOG for Recognition
     of Discrete Facial Expressions". doi:10.18280/ria.340508.
     """

@@ -31,6 +31,9 @@ class LMP(GridDescriptor):
 
     References
     ----------
+    Allaert, Bilasco and Djeraba (2018). "Advanced local motion patterns for macro and micro facial
+    expression recognition". arXiv:1805.01951.
+
     The authors' code and its example settings: github.com/mbilasco/lmpForReview.
 
     Allaert, Ward, Bilasco, Djeraba and Bennamoun. "A comparative study on Optical Flow for Facial

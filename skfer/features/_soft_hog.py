@@ -57,6 +57,10 @@ class SoftHOG(FoldingDescriptor):
     grid, bins, fold, n_jobs
         As in `HOF`.
 
+    References
+    ----------
+    Dalal and Triggs (2005). "Histograms of Oriented Gradients for Human Detection". CVPR.
+
     Examples
     --------
     >>> SoftHOG(apex=0).transform(np.zeros((3, 2, 128, 128), np.uint8)).shape

@@ -43,6 +43,12 @@ class ShrinkageLDA(ClassifierMixin, BaseEstimator):
     temperature_ : float
         What `coef_` and `intercept_` have been divided by.
 
+    References
+    ----------
+    Friedman (1989). "Regularized Discriminant Analysis". JASA 84(405).
+
+    Guo, Pleiss, Sun and Weinberger (2017). "On Calibration of Modern Neural Networks". ICML.
+
     Examples
     --------
     >>> model = ShrinkageLDA().fit([[0.0], [0.2], [1.0], [1.2]], ["low", "low", "high", "high"])
