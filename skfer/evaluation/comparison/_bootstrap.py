@@ -3,7 +3,10 @@
 Splits overlap, so their spread understates the doubt. Subjects are what was really sampled.
 """
 
+import math
+
 import numpy as np
+from scipy.stats import norm, t
 
 from skfer.evaluation._metrics import count_scores, mean_of_defined
 from skfer.evaluation._scores import Evaluation, rows_auc
@@ -17,6 +20,16 @@ def draw_weights(groups: np.ndarray, random_state: int) -> np.ndarray:
     even = np.full(len(subjects), 1 / len(subjects))
     counts = np.random.default_rng(random_state).multinomial(len(subjects), even, DRAWS)
     return np.vstack([np.ones(len(subjects)), counts]).astype(np.float32)[:, places]
+
+
+def tail_share(subjects: int) -> float:
+    """The share of the draws to leave on each side of a 95% interval.
+
+    Few subjects make the draws too alike, so it is widened to the length of Student's interval.
+    """
+    if subjects < 2:
+        return 0.0
+    return float(norm.cdf(math.sqrt(subjects / (subjects - 1)) * t.ppf(0.025, subjects - 1)))
 
 
 def weighted_scores(evaluation: Evaluation, metric: str, weights: np.ndarray) -> np.ndarray:

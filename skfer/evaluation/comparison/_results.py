@@ -12,7 +12,7 @@ from sklearn.utils import Bunch
 
 from skfer._files import StrPath, write_text
 from skfer.evaluation._scores import Evaluation
-from skfer.evaluation.comparison._bootstrap import draw_weights, weighted_scores
+from skfer.evaluation.comparison._bootstrap import draw_weights, tail_share, weighted_scores
 from skfer.evaluation.comparison._crops import describe_crop
 from skfer.evaluation.comparison._paper_table import PaperTable
 from skfer.evaluation.comparison._study import METRICS, NONE, Method, Parts
@@ -107,9 +107,9 @@ class Comparison:
             seconds = [self.outcomes[place].seconds for place in places]
             best = draws[np.lexsort((seconds, ranks[:, 0]))[0]]  # Of tied ones, the first listed.
             columns = (
-                _interval("score", draws)
-                | _interval("rank", ranks)
-                | _interval("behind_best", best - draws)
+                _interval(trial, "score", draws)
+                | _interval(trial, "rank", ranks)
+                | _interval(trial, "behind_best", best - draws)
             )
             table = pd.DataFrame([self.outcomes[place].names() for place in places], places)
             table = table.drop(columns="extra_flows").assign(**columns)
@@ -172,9 +172,9 @@ class Comparison:
                     :, None
                 ]
                 columns = (
-                    _interval("score", own)
-                    | _interval("gain", own - base)
-                    | _interval("over_control", own - copies)
+                    _interval(trial, "score", own)
+                    | _interval(trial, "gain", own - base)
+                    | _interval(trial, "over_control", own - copies)
                 )
                 facts = {"extras": count, "control": bool(count) and method == control}
                 rows.append(
@@ -221,12 +221,16 @@ class Comparison:
     def _draws(self, places: list[int]) -> np.ndarray:
         """`(methods, 1 + draws)` scores, of methods that share a trial."""
         trial = self.outcomes[places[0]].trial
-        groups = np.arange(len(trial.y)) if trial.groups is None else trial.groups
-        weights = draw_weights(groups, self.parts.study.random_state)
+        weights = draw_weights(_subjects(trial), self.parts.study.random_state)
         evaluations = (self.outcomes[place].evaluation for place in places)
         return np.array([weighted_scores(each, self.metric, weights) for each in evaluations])
 
 
-def _interval(name: str, draws: np.ndarray) -> dict[str, np.ndarray]:
-    low, high = pd.DataFrame(draws[:, 1:].T).quantile([0.025, 0.975]).to_numpy()
+def _subjects(trial: Trial) -> np.ndarray:
+    return np.arange(len(trial.y)) if trial.groups is None else trial.groups
+
+
+def _interval(trial: Trial, name: str, draws: np.ndarray) -> dict[str, np.ndarray]:
+    tail = tail_share(len(np.unique(_subjects(trial))))
+    low, high = pd.DataFrame(draws[:, 1:].T).quantile([tail, 1 - tail]).to_numpy()
     return {name: draws[:, 0], f"{name}_low": low, f"{name}_high": high}
