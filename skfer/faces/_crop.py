@@ -108,11 +108,12 @@ class OpenClip:
                 self.follower = follower
                 self.start = Sighting(number, pyramid, follower.first_place)
                 return
+        face = f"No face number {self._rank}" if self._rank else "No face"
+        where = {1: "the picture", 2: "the first frame"}.get(clip.length or 0, "any frame")
         raise NoFaceError(
-            f"{f'No face number {self._rank}' if self._rank else 'No face'} was found in "
-            f"{'the first frame' if clip.length in (1, 2) else 'any frame'}. Leave the sample out "
-            "(skfer.datasets.drop_faceless, or --skip-no-face); for frames that are cropped "
-            "already, train with detector=None."
+            f"{face} was found in {where}. Give one with a clear face, or leave the sample out "
+            "(--skip-no-face, or skfer.datasets.drop_faceless). A model for frames that are "
+            "cropped already is trained with detector=None."
         )
 
     def _openings(self) -> Iterator[tuple[int, np.ndarray]]:

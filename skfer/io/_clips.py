@@ -28,8 +28,9 @@ _CLIP_FORMS = (
 )
 _STILL_FORMS = "A still is an image path, or a sequence of one frame; one is written [[frame]]."
 NO_MOTION = (
-    "Motion needs two frames or more. For single photographs use the 'still' recipe, or "
-    "FaceCropper(frames='still') with no OpticalFlow or motion descriptor after it."
+    "Motion needs two frames or more, so give a neutral photograph before this one. For single "
+    "photographs use the starter model, the 'still' recipe, or FaceCropper(frames='still') with no "
+    "OpticalFlow or motion descriptor after it."
 )
 
 
