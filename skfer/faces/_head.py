@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import cv2
@@ -53,7 +53,15 @@ class Head:
     def __init__(self, pyramid: Pyramid, pose: np.ndarray) -> None:
         self._pyramid, self.pose = pyramid, pose
         self._look = _look(pyramid, pose)
-        self._far_flow, self._near_flow = (solver(self._look) for solver in _flow_solvers())
+
+    @cached_property
+    def _far_flow(self) -> FlowTo:
+        return _flow_solver(coarsest=7, warps=2)(self._look)
+
+    @cached_property
+    def _near_flow(self) -> FlowTo:
+        """Without a pyramid, for less than a pixel."""
+        return _flow_solver(coarsest=_ROWS, warps=1)(self._look)
 
     def follow(self, pyramid: Pyramid, guess: np.ndarray, candidates: Candidates) -> Fit | None:
         """Find the head anywhere in a frame, or return None if it is gone.
@@ -161,11 +169,7 @@ def _look(pyramid: Pyramid, pose: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _flow_solvers() -> list[Callable[[np.ndarray], FlowTo]]:
-    """One for any motion, and one without a pyramid for less than a pixel."""
-    return [
-        staged_solver(
-            Brox(sigma=0, coarsest=coarsest, finest_warps=warps, inner=1, sweeps=8, epsilon=0.1)
-        )
-        for coarsest, warps in ((7, 2), (_ROWS, 1))
-    ]
+def _flow_solver(coarsest: int, warps: int) -> Callable[[np.ndarray], FlowTo]:
+    return staged_solver(
+        Brox(sigma=0, coarsest=coarsest, finest_warps=warps, inner=1, sweeps=8, epsilon=0.1)
+    )

@@ -20,6 +20,7 @@ from skfer.io._video_endings import is_cut_short
 _DURATION_SLACK = 0.25
 _USUAL_RATE = 25
 _REORDERED = 4  # Frames.
+_BURST_PIXELS, _LONGEST_BURST = 20_000_000, 64
 _LONGEST_STEP_BACK = 0.5  # Seconds. Beyond this the clock was reset, as where files were joined.
 # Before 19, PyAV must be told to accept a title that is not UTF-8. Later ones have no such option.
 _ANY_METADATA: dict[str, Any] = (
@@ -132,7 +133,7 @@ def _stamps_in_order(
     stamps: list[float] = []
     frames = iter(frames)
     try:
-        for frame in frames:
+        for count, frame in enumerate(frames):
             stamp = frame.time
             if stamp is None or (stamps and stamp < stamps[-1] - _LONGEST_STEP_BACK):
                 yield from zip(waiting, stamps, strict=True)
@@ -141,8 +142,10 @@ def _stamps_in_order(
                 yield frame, None
                 continue
             waiting, stamps = [*waiting, frame], sorted([*stamps, stamp])
-            # Small frames are decoded in bursts, which keeps each side's code in the cache.
-            if len(waiting) >= _REORDERED + (6 if frame.width * frame.height < 1e6 else 1):
+            # Decoding in bursts keeps each side's code in the cache. They start short, for a reader
+            # that wants only the first frame.
+            burst = min(count // 2, _BURST_PIXELS // (frame.width * frame.height), _LONGEST_BURST)
+            if len(waiting) > _REORDERED + burst:
                 while len(waiting) > _REORDERED:
                     yield waiting.pop(0), stamps.pop(0)
     except (InputError, av.FFmpegError):
