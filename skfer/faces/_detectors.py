@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -42,12 +42,14 @@ class Detector(ABC):
         """Start on the face that 68 landmarks mark."""
         return BoxFollower(pyramid, landmark_poses(landmarks, pyramid.shape)[0], self.candidates)
 
-    def candidates(self, pyramid: Pyramid, last: np.ndarray) -> list[np.ndarray]:
+    def candidates(self, pyramid: Pyramid, last: np.ndarray) -> Iterator[np.ndarray]:
         """The aligned poses of the faces that could be the one that was last at a pose."""
-        nearby = [face] if (face := fit_mesh(pyramid, last)) else []
-        known = [face.square for face in nearby]
-        others = search(pyramid, QUICK_SWEEPS, smallest=side_of(last) / 2, known=known)
-        return [self._pose_of(pyramid, face) for face in nearby + others]
+        known = []
+        if nearby := fit_mesh(pyramid, last):
+            known.append(nearby.square)
+            yield self._pose_of(pyramid, nearby)
+        for face in search(pyramid, QUICK_SWEEPS, smallest=side_of(last) / 2, known=known):
+            yield self._pose_of(pyramid, face)
 
     def count(self, pyramid: Pyramid, found: np.ndarray) -> int:
         """How many faces there are to choose from, given the pose of one."""
@@ -117,8 +119,8 @@ class BoxDetector(Detector):
         pose = _aligned(pyramid, poses[0]) if self.align else poses[0]
         return BoxFollower(pyramid, pose, self.candidates)
 
-    def candidates(self, pyramid: Pyramid, last: np.ndarray) -> list[np.ndarray]:
-        return [_aligned(pyramid, pose) for pose in self._poses(pyramid)]
+    def candidates(self, pyramid: Pyramid, last: np.ndarray) -> Iterator[np.ndarray]:
+        yield from (_aligned(pyramid, pose) for pose in self._poses(pyramid))
 
     def count(self, pyramid: Pyramid, found: np.ndarray) -> int:
         return len(self._poses(pyramid))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import cv2
@@ -27,8 +28,10 @@ _SETTLED = 0.015  # A mean correction below this share of the face needs no furt
 _NEARLY_RIGHT = 0.008
 # Correlations of the upper face with the first frame's.
 _SURELY_SAME = 0.94
+_CLEARLY_SAME = 0.8  # Set on London faces that cross.
 PROBABLY_SAME = 0.7
 _LEAST_SAME = 0.45
+_CHECK_EVERY = 8  # Frames. In between, a face that is as it was a frame ago is not doubted.
 
 # Eyes, nose and cheeks move with the skull more than the brows do: top, bottom, left, right.
 _BAND = np.rint(np.array([0.27, 0.62, 0.15, 0.85]) * _SIZE).astype(np.int64)
@@ -37,6 +40,7 @@ _DOUBLE_FROM_PIXELS = from_pixels(2 * _SIZE)
 _FROM_PIXELS = _DOUBLE_FROM_PIXELS @ np.diag([2, 2, 1])
 
 # The poses of a frame's faces that could be the one that was last at a pose, the likeliest first.
+# They are found only as they are asked for.
 Candidates = Callable[[Pyramid, np.ndarray], Iterable[np.ndarray]]
 
 
@@ -48,11 +52,19 @@ class Fit(NamedTuple):
 
 
 class Head:
-    """The face at `pose` in a first frame, to be found again in later ones."""
+    """The face at `pose` in a frame, to be found again in later ones.
 
-    def __init__(self, pyramid: Pyramid, pose: np.ndarray) -> None:
-        self._pyramid, self.pose = pyramid, pose
+    Parameters
+    ----------
+    first : Head, optional
+        The same head in the clip's first frame, if this is a later one.
+    """
+
+    def __init__(self, pyramid: Pyramid, pose: np.ndarray, first: "Head | None" = None) -> None:
+        self._pyramid, self.pose, self._first = pyramid, pose, first
         self._look = _look(pyramid, pose)
+        self._count = 0
+        self._last_seen: tuple[Pyramid, np.ndarray] | None = None
 
     @cached_property
     def _far_flow(self) -> FlowTo:
@@ -69,18 +81,42 @@ class Head:
         A strong expression or a turn can leave a face as unlike itself as another person's. So a
         face that the detector vouches for is taken, unless it was someone else's before.
         """
-        fit = self.fit(pyramid, guess)
+        first = self._first or self
+        first._count += 1
+        fit = self._find(pyramid, guess, candidates, is_checked=not first._count % _CHECK_EVERY)
+        self._last_seen = (pyramid, fit.pose) if fit else None
+        return fit
+
+    def _find(
+        self, pyramid: Pyramid, guess: np.ndarray, candidates: Candidates, is_checked: bool
+    ) -> Fit | None:
+        first, fit = self._first or self, self.fit(pyramid, guess)
         is_alone = room_beside(fit.pose, pyramid.shape) < 1
         if fit.correlation >= (PROBABLY_SAME if is_alone else _SURELY_SAME):
-            return fit
-        rivals = self._rivals(pyramid, fit.pose if fit.correlation >= _LEAST_SAME else None)
-        fits = [fit, *(self.fit(pyramid, rival) for rival in rivals)]
+            may_have_strayed = is_checked and first is not self
+            return None if may_have_strayed and first._is_passer_by(pyramid, fit.pose) else fit
+        fits, faces = [fit], candidates(pyramid, guess)
+        if is_unbroken := not is_checked and self._is_as_last_seen(pyramid, fit.pose):
+            faces = islice((face for face in faces if overlap(face, fit.pose)), 1)
+        else:
+            rivals = self._rivals(pyramid, fit.pose if fit.correlation >= _LEAST_SAME else None)
+            fits += [self.fit(pyramid, rival) for rival in rivals]
         if max(fit.correlation for fit in fits) < PROBABLY_SAME:
-            fits = self._vouched_for(pyramid, fits, candidates(pyramid, guess))
+            fits = self._vouched_for(pyramid, fits, faces)
         else:
             fits = [fit for fit in fits if fit.correlation >= _LEAST_SAME]
         fits.sort(key=lambda fit: -fit.correlation)
-        return next((fit for fit in fits if not self._is_bystander(pyramid, fit)), None)
+        own = (fit for fit in fits if not self._is_bystander(pyramid, fit))
+        if not is_unbroken and first._count > 1:
+            own = (fit for fit in own if not first._is_passer_by(pyramid, fit.pose))
+        return next(own, None)
+
+    def _is_as_last_seen(self, pyramid: Pyramid, pose: np.ndarray) -> bool:
+        from skfer.faces._kernels import gradient_correlation
+
+        if self._last_seen is None:
+            return False
+        return gradient_correlation(_look(*self._last_seen), _look(pyramid, pose)) >= _SURELY_SAME
 
     def stay(self, pyramid: Pyramid, guess: np.ndarray) -> np.ndarray:
         """The pose near a guess that undoes the head's motion, or the guess if there is none."""
@@ -157,6 +193,15 @@ class Head:
         earlier = Head(pyramid, fit.pose).fit(self._pyramid, fit.pose)
         is_better = earlier.correlation > max(fit.correlation, _LEAST_SAME)
         return is_better and not overlap(earlier.pose, self.pose)
+
+    def _is_passer_by(self, pyramid: Pyramid, pose: np.ndarray) -> bool:
+        """Whether the face at a pose is clearly someone who was elsewhere in the first frame."""
+        if room_beside(self.pose, self._pyramid.shape) < 1:
+            return False
+        found = Head(pyramid, pose)
+        fits = [found.fit(self._pyramid, place) for place in found._rivals(self._pyramid, None)]
+        best = max(fits, key=lambda fit: fit.correlation, default=None)
+        return bool(best and best.correlation > _CLEARLY_SAME and not overlap(best.pose, self.pose))
 
 
 def _look(pyramid: Pyramid, pose: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Following a face in 3D. The mesh places the skull, and flow carries it between runs."""
 
 import math
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -111,16 +112,26 @@ class MeshFollower(Follower):
     def __init__(self, pyramid: Pyramid, face: Face, candidates: Candidates) -> None:
         self.rest = RestingFace(pyramid, face)
         super().__init__(pyramid, self.rest.skin, face.pose)
-        self.face, self._candidates = face, candidates
-        self._meshed, self._meshed_skin, self._meshed_turn = pyramid, self.rest.skin, 0.0
-        self._head: Head | None = None
+        self._candidates = candidates
+        self._forget_meshes()
         self.latest: SkinMotion
+
+    def _forget_meshes(self) -> None:
+        self.face, self._meshed = self.rest.face, self.first
+        self._meshed_skin, self._meshed_turn = self.rest.skin, 0.0
+        self._head: Head | None = None
 
     @property
     def head(self) -> Head:
         """The head as it was at the latest mesh."""
-        self._head = self._head or Head(self._meshed, self.face.pose)
+        if self._meshed is self.first:
+            return self._first_head
+        self._head = self._head or Head(self._meshed, self.face.pose, self._first_head)
         return self._head
+
+    @cached_property
+    def _first_head(self) -> Head:
+        return Head(self.first, self.rest.face.pose)
 
     @property
     def first_crop(self) -> np.ndarray:
@@ -161,6 +172,7 @@ class MeshFollower(Follower):
 
     def _follow(self, pyramid: Pyramid) -> Skin | None:
         if (fit := self.head.follow(pyramid, self.pose, self._candidates)) is None:
+            self._forget_meshes()  # The last ones may have been of whatever hid the face.
             return None
         is_same = fit.correlation >= PROBABLY_SAME
         is_frontal = not mirroring_at(self.face.yaw)
