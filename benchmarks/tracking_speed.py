@@ -44,10 +44,10 @@ def peer_rate(peer, video):
     return float(peer.stdout.readline())
 
 
-def measure(peer, video, model, rounds=7, **options):
+def measure(peer, video, model, rounds=8, **options):
     """Medians. The ratio is taken within each round, since a machine's speed drifts."""
     rates = [(own_rate(video, model, **options), peer_rate(peer, video)) for _ in range(rounds)]
-    own, theirs = np.transpose(rates)
+    own, theirs = np.transpose(rates[1:])  # In the first, both load what they need.
     return {
         "skfer fps": round(np.median(own)),
         "MediaPipe fps": round(np.median(theirs)),

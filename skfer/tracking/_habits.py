@@ -40,12 +40,17 @@ class Habits:
         """Take a frame that has been judged neutral."""
         self._samples.append((deviation, classes))
         self._count += 1
-        if self._count % _LEARN_EVERY == 0:
+        step = _LEARN_EVERY * (1 + 2 * len(self._samples) // _MOST)  # Many samples change slowly.
+        if self._count % step == 0:
             self._learn()
+
+    def explain(self, deviation: "Deviation") -> bool:
+        """Whether a face that keeps still does no more than usual."""
+        return self._stir <= _MOST_STIR and deviation.size < _PROMINENT * self._stir
 
     def excess(self, deviation: "Deviation", intensity: float) -> float:
         """By what share an intensity is above all that the face does at rest, if it keeps still."""
-        if self._stir > _MOST_STIR or min(intensity, deviation.size) < _PROMINENT * self._stir:
+        if self._stir > _MOST_STIR or self.explain(deviation):
             return 0
         terms, time = deviation.terms, deviation.time
         # Less is explained at a turn that is large, or is new.

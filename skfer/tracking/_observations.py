@@ -10,7 +10,7 @@ from skfer.faces import SkinMotion, center_of, leftover_of, side_of
 from skfer.models import Change, Look, neutral_odds
 from skfer.tracking._habits import Deviation
 from skfer.tracking._people import Person, Rest
-from skfer.tracking._regions import region_lengths
+from skfer.tracking._regions import EYES, region_lengths
 from skfer.tracking._view import View
 
 OK, NO_FACE, TURNED, OBSCURED = "ok", "no_face", "turned", "obscured"
@@ -68,7 +68,10 @@ class Observation:
         if not self.rest.is_at_rest:
             self.classes = judge.alone(look)
             return
-        self.change = self.rest.change_to(self.view, motion)
+        if self.deviation and self.rest.habits.explain(self.deviation):
+            self.change = self.rest.calm_change_to(self.view, motion, self.time, self.regions[EYES])
+        else:
+            self.change = self.rest.change_to(self.view, motion)
         self.classes = judge.together(look, self.change)
         is_silent = not self.person.speech.is_speaker(self.time)
         if self.deviation and self.status == OK and is_silent and neutral_odds(self.classes) > 0:

@@ -32,12 +32,13 @@ _MOST_ABSENT = 32
 _MOST_CANDIDATES = 24
 _CANDIDATE_EVERY = 0.35  # Seconds at first. It grows, so that the candidates span about a minute.
 _LONGEST_PAUSE = 2.5
-_ALIKE = 0.004  # Face widths.
+_ALIKE, _SAME_LIDS = 0.004, 0.004  # Face widths.
 _SAME_EYES = 0.2  # One minus their correlation.
+_CALM_FOR = 2.0  # Seconds. Habits could absorb an expression that comes very slowly.
 PHOTOGRAPH = -1  # The frame number of a neutral photograph.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Rest:
     """The view that a person's motion is measured from. It may be only the best so far."""
 
@@ -46,7 +47,8 @@ class Rest:
     frame: int
     is_at_rest: bool
     habits: Habits = field(default_factory=Habits, init=False)
-    _baselines: list[Baseline] = field(default_factory=list, init=False)
+    _baseline: Baseline | None = field(default=None, init=False)
+    _calm: tuple[float, list[float], Change] | None = field(default=None, init=False)
 
     def is_like(self, other: "Rest") -> bool:
         """Whether both are at rest, and so alike that either will do."""
@@ -58,9 +60,20 @@ class Rest:
     def change_to(self, view: View, motion: SkinMotion | None = None) -> Change:
         skin = (motion or self.view.motion_to(view)).place
         own, later = self.view.as_rest.pair_with(view.pyramid, skin, len(self.look.crop))
-        if not (self._baselines and np.array_equal(own, self._baselines[0].crop)):
-            self._baselines[:] = [Baseline(own)]  # A turn changes how much of it is mirrored.
-        return self._baselines[0].change_to(later)
+        if not (self._baseline and np.array_equal(own, self._baseline.crop)):
+            self._baseline = Baseline(own)  # A turn changes how much of it is mirrored.
+        return self._baseline.change_to(later)
+
+    def calm_change_to(
+        self, view: View, motion: SkinMotion, time: float, lids: list[float]
+    ) -> Change:
+        """For a face whose skin is at rest. Until its eyes move, changes differ only in noise."""
+        if self._calm:
+            then, earlier_lids, change = self._calm
+            if abs(time - then) < _CALM_FOR and math.dist(lids, earlier_lids) < _SAME_LIDS:
+                return change
+        self._calm = time, lids, self.change_to(view, motion)
+        return self._calm[2]
 
 
 class Person:

@@ -16,6 +16,7 @@ _PLACES = {
 }
 _SIDES = {"left": 1, "right": -1}  # A person's left is on the picture's right.
 REGIONS = tuple(f"{part}_{side}" for part in _PLACES for side in _SIDES)
+EYES = slice(REGIONS.index("eye_left"), REGIONS.index("eye_right") + 1)
 
 
 def region_lengths(motion: SkinMotion) -> list[float]:

@@ -54,3 +54,13 @@ def test_a_slight_act_on_a_still_face_is_an_episode(run, face, label):
     act = scenes.make_act(face, label, 80, 86, 94, peak=0.015)
     _, episodes = run(scenes.perform(face, 110, [act]), fps=10)
     assert episodes.apex_frame.tolist() == pytest.approx([act.apex], abs=1)
+
+
+@pytest.mark.parametrize(("units", "name"), [({6: 0.8, 12: 1}, "AU12"), ({43: 1}, "AU43")])
+def test_an_action_that_creeps_in_over_a_minute_is_still_measured(run, held, face, units, name):
+    levels = ({unit: share * units[unit] for unit in units} for share in np.linspace(0, 1, 30))
+    steps = [face.render(level).frame for level in levels]
+    frames = held(face.image, 30) + [frame for step in steps for frame in held(step, 6)]
+    rows, _ = run(frames, fps=3, neutral=face.image)
+    assert rows[name][:30].max() < 0.2
+    assert rows[name].iloc[-1] > 0.6
